@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(tandem VERSION 0.1.0 DESCRIPTION "The HPL benchmark for GPUs and CPUs together" LANGUAGES CXX)
+
+option(TANDEM_TESTS "Build the tests, which need Catch2" OFF)
+option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
+set(TANDEM_CUDA AUTO CACHE STRING "Build the CUDA engine: AUTO (if there is a toolkit), ON or OFF")
+set(TANDEM_SANITIZE "" CACHE STRING "Sanitizers for the host code, such as address,undefined")
+set(TANDEM_DATA_DIR "" CACHE PATH "Third-party inputs for the tests that use them; they are skipped without")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Dependencies.cmake)
+include(cmake/Warnings.cmake)
+
+add_subdirectory(src)
+if(TANDEM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,80 @@
+// What a solve returns.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <vector>
+
+#include "tandem/problem.hpp"
+
+namespace tandem {
+
+enum class Status {
+  Solved,
+  ZeroPivot,    ///< the matrix is exactly singular: see Result::zero_pivot
+  NotFinite,    ///< a pivot or the solution is NaN or infinite
+  OutOfMemory,  ///< some rank could not allocate; nothing was run
+};
+
+/// HPL's residual check, on the original A and b.
+struct Check {
+  /// ||Ax-b||_oo / (eps (||A||_oo ||x||_oo + ||b||_oo) n) with eps = 2^-53; 0 for n = 0.
+  double residual = 0;
+  double r_inf = 0;  ///< ||Ax-b||_oo
+  double a_inf = 0;
+  double a_one = 0;
+  double x_inf = 0;
+  double x_one = 0;
+  double b_inf = 0;
+
+  /// False for a residual of NaN, whatever the threshold.
+  [[nodiscard]] bool passes(double threshold) const { return residual < threshold; }
+};
+
+/// Seconds per phase: the largest over the ranks. The four phases of the factorisation overlap, and
+/// each includes the time that it spent waiting for the others or for a message.
+struct PhaseSeconds {
+  double setup = 0;  ///< allocation, generation and warm-up, outside the clock
+  double panel = 0;
+  double broadcast = 0;
+  double swap = 0;  ///< row exchange and the triangular solve for U
+  double update = 0;
+  double back_solve = 0;
+  double check = 0;  ///< outside the clock
+};
+
+/// How rank 0 divided one trailing update between its GPU and its cores.
+struct StepBalance {
+  Index column = 0;       ///< the step's first column
+  double cpu_share = 0;   ///< of this update's flops
+  double gpu_gflops = 0;  ///< while it worked on this update; 0 if it had no part
+  double cpu_gflops = 0;
+  double gpu_wait = 0;  ///< seconds without work since its previous update
+  double cpu_wait = 0;
+};
+
+/// The same on every rank of the communicator, except where noted.
+struct Result {
+  Status status = Status::Solved;
+  Index zero_pivot = -1;  ///< the 0-based column of the first zero pivot
+
+  double seconds = 0;  ///< the slowest rank's factorisation and solve
+  double gflops = 0;
+  std::chrono::system_clock::time_point start;  ///< of the timed part, by this rank's clock
+  std::chrono::system_clock::time_point end;
+  PhaseSeconds phases;
+  Index update_depth = 0;  ///< of the widest step
+
+  std::optional<Check> check;  ///< if asked for, and the status is Solved or NotFinite
+
+  double cpu_share = 0;   ///< of all ranks' update flops, in a GPU run
+  bool streamed = false;  ///< some rank kept columns on the host for want of GPU memory
+  std::vector<StepBalance> balance;  ///< on rank 0 of a GPU run
+
+  /// On the ranks of the grid: the solution, and for each column j the 0-based row that was swapped
+  /// with row j (LAPACK's ipiv, less one).
+  std::vector<double> x;
+  std::vector<Index> pivots;
+};
+
+}  // namespace tandem

@@ -1,0 +1,37 @@
+find_package(Catch2 REQUIRED)
+
+add_library(tandem_test_main support/main.cpp)
+target_include_directories(tandem_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(tandem_test_main PUBLIC TANDEM_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_link_libraries(tandem_test_main PUBLIC Catch2::Catch2 MPI::MPI_CXX)
+
+# tandem_test_program(NAME SOURCES file... LIBRARIES target...)
+function(tandem_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE tandem_test_main ${arg_LIBRARIES})
+  # The tests' own code needs no speed, and Catch2's macros compile several times faster without it.
+  target_compile_options(${name} PRIVATE -O0)
+endfunction()
+
+# tandem_test(NAME [RANKS count] [LABELS label...] COMMAND program argument...)
+# A command that exits with 77 shows as skipped.
+function(tandem_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RANKS" "LABELS;COMMAND")
+  if(arg_RANKS)
+    list(PREPEND arg_COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${arg_RANKS})
+  endif()
+  add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  set(environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    TANDEM_DATA_DIR=${TANDEM_DATA_DIR})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+foreach(layer solver machine formats campaign app)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+    add_subdirectory(${layer})
+  endif()
+endforeach()
