@@ -1,0 +1,23 @@
+# Writes the Debian and Ubuntu names of the libraries that CMake cannot find to missing.txt. Asking
+# CMake, not dpkg, lets a library from a module or a private prefix count.
+cmake_minimum_required(VERSION 3.22)
+project(tandem_setup LANGUAGES CXX)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(PkgConfig REQUIRED)
+separate_arguments(WANTED)
+set(missing "")
+foreach(entry IN LISTS WANTED)
+  string(REPLACE ":" ";" fields ${entry})
+  list(POP_FRONT fields kind name)
+  if(kind STREQUAL "pkg-config")
+    pkg_check_modules(${name} QUIET ${name})
+  else()
+    find_package(${name} QUIET)
+  endif()
+  if(NOT ${name}_FOUND)
+    list(JOIN fields "\n" packages)
+    string(APPEND missing "${packages}\n")
+  endif()
+endforeach()
+file(WRITE ${PROJECT_BINARY_DIR}/missing.txt "${missing}")
