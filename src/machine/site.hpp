@@ -40,7 +40,7 @@ class SiteError : public std::runtime_error {
 struct Site {
   Resources resources;     ///< for the Solver
   std::optional<Gpu> gpu;  ///< on all ranks or on none
-  GpuSurvey survey;        ///< with Device::Cpu, only built_with_cuda is of use
+  GpuSurvey survey;        ///< with Device::Cpu, only built_with_cuda is filled in
   int ranks_on_gpu = 0;    ///< this one included; they divide its memory. 0 without a GPU
 
   std::string host;
@@ -65,6 +65,7 @@ struct RankPlace {
   int rank = 0;
   std::string host;                ///< empty in a plan for another machine
   std::optional<std::string> gpu;  ///< its PCI id
+  Index visible_gpus = 0;          ///< those that it could choose from
   std::vector<int> compute_cpus;   ///< the OS index of each compute thread's PU
   int driver_cpu = 0;              ///< that of the thread which drives the GPU and MPI
   std::vector<int> numa;           ///< OS indices of the nodes that its memory comes from first
