@@ -1,11 +1,9 @@
 // What to solve, and how: the parameters of one HPL test.
 #pragma once
 
-#include <cstdint>
+#include "tandem/index.hpp"
 
 namespace tandem {
-
-using Index = std::int64_t;
 
 /// How ranks are laid on the process grid (PMAP).
 enum class Mapping { RowMajor, ColumnMajor };

@@ -67,8 +67,8 @@ struct Result {
 
   std::optional<Check> check;  ///< if asked for, and the status is Solved or NotFinite
 
-  double cpu_share = 0;   ///< of all ranks' update flops, in a GPU run
-  bool streamed = false;  ///< some rank kept columns on the host for want of GPU memory
+  double cpu_share = 0;              ///< of all ranks' update flops, in a GPU run
+  bool streamed = false;             ///< some rank kept columns on the host for want of GPU memory
   std::vector<StepBalance> balance;  ///< on rank 0 of a GPU run
 
   /// On the ranks of the grid: the solution, and for each column j the 0-based row that was swapped

@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "tandem/problem.hpp"
+#include "tandem/index.hpp"
 
 namespace tandem {
 

@@ -1,0 +1,74 @@
+#include "engine/scheduler.hpp"
+
+#include <algorithm>
+#include <thread>
+
+namespace tandem {
+namespace {
+
+constexpr int kOperationsPerTurn = 8;
+
+// In seconds. Sleeping costs a wake-up and delays the answer, so short waits are polled; a sleep is a
+// small part of the wait so far.
+constexpr double kLongestSpin = 3e-3;
+constexpr double kShortestSleep = 50e-6;
+constexpr double kLongestPollingSleep = 500e-6;
+constexpr double kLongestSleep = 0.1;
+
+}  // namespace
+
+Sequence::Sequence(Scheduler& scheduler) : scheduler_(scheduler) { scheduler_.sequences_.push_back(this); }
+
+Sequence::~Sequence() { std::erase(scheduler_.sequences_, this); }
+
+void Sequence::wait(const Event& event) {
+  if (event.signal() != nullptr) add([event] { return event.done() ? Poll::Done : Poll::Blocked; });
+}
+
+Event Sequence::record() {
+  auto flag = std::make_shared<Flag>();
+  call([flag] { flag->raise(); });
+  return Event(flag);
+}
+
+void Sequence::finish() { scheduler_.wait(record()); }
+
+Poll Sequence::advance() {
+  Poll news = Poll::Blocked;
+  for (int turn = 0; turn < kOperationsPerTurn && !operations_.empty(); ++turn) {
+    const Poll poll = operations_.front()();
+    if (poll != Poll::Done) return std::max(news, poll);
+    operations_.pop_front();
+    news = Poll::Advanced;
+  }
+  return news;
+}
+
+Poll Scheduler::advance_sequences() {
+  Poll news = Poll::Blocked;
+  for (Sequence* sequence : sequences_) news = std::max(news, sequence->advance());
+  return news;
+}
+
+void Scheduler::wait(const Event& event) {
+  const WorkerPool::Driving driving(pool_);
+  double last_progress = now();
+  while (!event.done()) {
+    const Poll news = advance_sequences();
+    if (news == Poll::Advanced || pool_.help()) {
+      last_progress = now();
+    } else {
+      idle(now() - last_progress, news == Poll::Imminent);
+    }
+  }
+}
+
+void Scheduler::idle(double seconds_idle, bool imminent) {
+  if (seconds_idle < kLongestSpin && (imminent || !pool_.wants_drivers_core())) {
+    std::this_thread::yield();
+  } else {
+    pool_.rest(polls_ ? std::clamp(seconds_idle / 8, kShortestSleep, kLongestPollingSleep) : kLongestSleep);
+  }
+}
+
+}  // namespace tandem

@@ -1,0 +1,103 @@
+// The rank's compute threads.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "tandem/hardware.hpp"
+
+namespace tandem {
+
+/// From the most urgent. Work that has started is never interrupted, on the host or on a GPU.
+enum class Priority {
+  Panel,    ///< what the next panel waits for
+  Prepare,  ///< what the next trailing update waits for
+  Stream,   ///< updates that keep the link to the host busy
+  Bulk,
+};
+
+/// Independent tiles of work. Any thread may take any tile, so no job waits for a thread to come.
+class Job {
+ public:
+  Job(Priority priority, Index tiles, std::function<void(Index)> run);
+
+  /// Throws what a tile threw.
+  [[nodiscard]] bool finished() const;
+
+ private:
+  friend class WorkerPool;
+  Priority priority_;
+  std::function<void(Index)> run_;
+  std::vector<bool> taken_;
+  Index untaken_;
+  std::atomic<Index> unfinished_;
+  std::exception_ptr failure_;
+};
+
+/// Runs the most urgent tiles first. The driver helps with urgent ones. If it has no core of its own
+/// it stands in for worker 0, which takes new tiles only while the driver sleeps: that reserves a core
+/// for the panel exactly as long as one is due.
+class WorkerPool {
+ public:
+  explicit WorkerPool(const Resources& resources);
+  ~WorkerPool();
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+
+  [[nodiscard]] int threads() const { return threads_; }
+
+  // The rest is for the driver.
+
+  /// Marks the time in which the driver is at work.
+  class Driving {
+   public:
+    explicit Driving(WorkerPool& pool) : pool_(pool) { pool_.set_driver_awake(true); }
+    ~Driving() { pool_.set_driver_awake(false); }
+    Driving(const Driving&) = delete;
+    Driving& operator=(const Driving&) = delete;
+
+   private:
+    WorkerPool& pool_;
+  };
+
+  void submit(const std::shared_ptr<Job>& job);
+  /// Runs one urgent tile, if there is one.
+  bool help();
+  /// True if worker 0 has work, and needs the driver's core for it.
+  [[nodiscard]] bool wants_drivers_core() const;
+  /// Sleeps until a job ends, or for `seconds`.
+  void rest(double seconds);
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  void work(int worker);
+  void await_tiles(Lock& lock, bool shares_core);
+  void run_tile(Lock& lock, int thread);
+  void set_driver_awake(bool awake);
+  void stop();
+
+  int threads_;
+  bool driver_has_core_;
+
+  std::mutex mutex_;
+  std::condition_variable tiles_posted_;
+  std::condition_variable driver_asleep_;
+  std::condition_variable job_ended_;
+  std::vector<std::shared_ptr<Job>> open_jobs_;  // with untaken tiles, the most urgent first
+  bool driver_awake_ = false;
+  bool unseen_end_ = false;
+  bool stopping_ = false;
+  std::atomic<bool> has_open_jobs_ = false;
+  std::atomic<bool> first_worker_busy_ = false;
+
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace tandem

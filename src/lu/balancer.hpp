@@ -1,0 +1,44 @@
+// How many columns of a trailing update the cores take beside a GPU. A policy only: it measures nothing.
+#pragma once
+
+#include <optional>
+
+#include "grid/range.hpp"
+#include "lu/tuning.hpp"
+#include "tandem/solver.hpp"
+
+namespace tandem {
+
+/// What one side did in one update. With no flops it had no part.
+struct Effort {
+  double flops = 0;
+  double seconds = 0;
+
+  [[nodiscard]] double gflops() const { return seconds > 0 ? flops / seconds / 1e9 : 0; }
+};
+
+class Balancer {
+ public:
+  /// Starts from `rates`, unless the share is fixed.
+  Balancer(const Rates& rates, std::optional<double> fixed_share, const Tuning& tuning)
+      : first_(rates), rates_(rates), fixed_share_(fixed_share), tuning_(tuning) {}
+
+  [[nodiscard]] bool is_fixed() const { return fixed_share_.has_value(); }
+
+  /// The share at which both sides end together, erring toward the GPU.
+  [[nodiscard]] double share() const;
+
+  /// The first of `cols` that the cores update; cols.end if they get none.
+  [[nodiscard]] Index border(Range cols, double flops_per_column) const;
+
+  /// `cpu.seconds` without `cpu.flops` means that the cores worked, and finished nothing.
+  void observe(const Effort& gpu, const Effort& cpu);
+
+ private:
+  Rates first_;
+  Rates rates_;
+  std::optional<double> fixed_share_;
+  Tuning tuning_;
+};
+
+}  // namespace tandem

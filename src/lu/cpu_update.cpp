@@ -1,0 +1,82 @@
+#include "lu/cpu_update.hpp"
+
+namespace tandem {
+namespace {
+
+// Enough for a thread that is slowed to hold up little, and few enough to keep packing cheap.
+constexpr Index kTilesPerThread = 4;
+
+double flops_of(const Tile& tile, Index depth) {
+  return 2 * static_cast<double>(tile.rows.size() * tile.cols.size()) * static_cast<double>(depth);
+}
+
+}  // namespace
+
+struct CpuUpdate::Shared {
+  explicit Shared(std::vector<Tile> all) : tiles(std::move(all)), claimed(tiles.size()) {}
+
+  bool claim(Index tile) { return !claimed[tile].exchange(true); }
+
+  std::vector<Tile> tiles;
+  std::vector<std::atomic<bool>> claimed;
+  std::atomic<double> flops = 0;
+  std::atomic<double> thread_seconds = 0;
+  Event handed_over;  // the driver's alone
+};
+
+CpuUpdate::CpuUpdate(const Context& context, Panel& panel, ConstView u, View c, const Event& u_ready)
+    : l_(panel.l21()),
+      u_(u),
+      c_(c),
+      u_ready_(u_ready),
+      threads_(context.queues.host_update.threads()),
+      shared_(std::make_shared<Shared>(cut_in_tiles(c.rows, c.cols, kTilesPerThread * threads_))) {
+  Queue& feed = *context.queues.feed_cores;
+  HostQueue& cores = context.queues.host_update;
+  const View host_l =
+      context.buffers.host_l.as_column_major(padded(l_.rows), l_.cols).row_block({0, l_.rows});
+  const View host_u = context.buffers.host_u.block({0, u.rows}, {0, u.cols});
+
+  feed.follow(cores);  // they are done with the last L and U
+  feed.wait(panel.ready);
+  feed.copy(l_, host_l);
+  panel.readers.push_back(feed.record());
+  feed.wait(u_ready);
+  feed.copy(u, host_u);
+
+  cores.follow(feed);
+  span_.begin = cores.stamp();
+  cores.parallel(std::ssize(shared_->tiles), [shared = shared_, host_l, host_u, c](Index which) {
+    if (!shared->claim(which)) return;
+    const double start = now();
+    const Tile& tile = shared->tiles[which];
+    host::multiply_subtract(host_l.row_block(tile.rows), host_u.col_block(tile.cols),
+                            c.block(tile.rows, tile.cols));
+    shared->thread_seconds += now() - start;
+    shared->flops += flops_of(tile, host_l.cols);
+  });
+  cores.add([shared = shared_] { return shared->handed_over.done() ? Poll::Done : Poll::Blocked; });
+  span_.end = cores.stamp();
+}
+
+double CpuUpdate::hand_over_unstarted(const Context& context) {
+  Queue& queue = *context.queues.take_over;
+  Streamer streamer(queue, queue, queue, context.buffers.take_over_tile);
+  double flops = 0;
+  for (Index which = std::ssize(shared_->tiles) - 1; which >= 0; --which) {
+    if (!shared_->claim(which)) continue;
+    const Tile& tile = shared_->tiles[which];
+    shared_->handed_over = streamer.multiply_subtract(
+        u_ready_, l_.row_block(tile.rows), u_.col_block(tile.cols), c_.block(tile.rows, tile.cols));
+    flops += flops_of(tile, l_.cols);
+  }
+  context.scheduler.wait(shared_->handed_over);
+  return flops;
+}
+
+Effort CpuUpdate::effort() const {
+  if (shared_->flops > 0) return {shared_->flops, shared_->thread_seconds / threads_};
+  return {0, span_.begin.done() ? now() - span_.begin.time() : 0};
+}
+
+}  // namespace tandem

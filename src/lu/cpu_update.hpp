@@ -1,0 +1,40 @@
+// The cores' share of one trailing update, beside a GPU.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "lu/balancer.hpp"
+#include "lu/panel.hpp"
+#include "lu/streamer.hpp"
+
+namespace tandem {
+
+/// The columns are on the host and are updated in place. L and U are copied there.
+class CpuUpdate {
+ public:
+  /// c -= L21 u, once `u_ready`.
+  CpuUpdate(const Context& context, Panel& panel, ConstView u, View c, const Event& u_ready);
+
+  /// The end of all of it, whoever did it.
+  [[nodiscard]] const Span& span() const { return span_; }
+
+  /// Has the GPU do the tiles that no thread has started, and waits for that. Returns their flops.
+  double hand_over_unstarted(const Context& context);
+
+  /// The tiles finished so far, over the time that they took on average per thread.
+  [[nodiscard]] Effort effort() const;
+
+ private:
+  struct Shared;
+
+  ConstView l_;
+  ConstView u_;
+  View c_;
+  Event u_ready_;
+  int threads_;
+  std::shared_ptr<Shared> shared_;
+  Span span_;
+};
+
+}  // namespace tandem

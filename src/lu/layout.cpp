@@ -1,0 +1,77 @@
+#include "lu/layout.hpp"
+
+#include <cmath>
+
+#include "lu/buffers.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr Index kElementBytes = sizeof(double);
+// More open panels than this cannot hide anything, and each costs a buffer and a pass of the queues.
+constexpr Index kMostLookahead = 1024;
+
+// Keeps on the GPU as many columns as its budget holds, and room on the host for the rest.
+void fit_on_gpu(Layout& layout, Index budget) {
+  if (bytes_needed(layout).gpu <= budget || layout.local_rows == 0) return;
+  const Index step = layout.steps.widest();
+  // The open panels' columns and the next one's are always on the GPU.
+  const Index fewest = (layout.lookahead + 2) * step;
+  if (fewest >= layout.local_cols) return;
+
+  Layout streamed = layout;
+  streamed.stream_tile = std::clamp<Index>(budget / kElementBytes / 64, 1024, layout.tuning.stream_tile);
+  streamed.device_cols = 0;
+  const Index room = (budget - bytes_needed(streamed).gpu) / kElementBytes / layout.local_rows;
+  streamed.device_cols = std::max(fewest, round_down(room - kMostPadding, kAlignment));
+  // A step's worth to spare, for finished columns to leave through before the next ones come in.
+  streamed.host_cols = std::min(layout.local_cols, layout.local_cols - streamed.device_cols + step);
+  streamed.host_cols = std::max(streamed.host_cols, layout.cpu_cols);
+  if (bytes_needed(streamed).gpu < bytes_needed(layout).gpu) layout = streamed;
+}
+
+}  // namespace
+
+Layout::Layout(const Problem& whole, Position position, const Tuning& sizes, bool has_gpu, Index step_depth)
+    : problem(whole),
+      tuning(sizes),
+      on_gpu(has_gpu),
+      rows{whole.nb, whole.grid.p, position.row},
+      cols{whole.nb, whole.grid.q, position.col},
+      local_rows(rows.local_of_global(whole.n)),
+      local_cols(cols.local_of_global(whole.n + 1)),
+      depth(step_depth),
+      steps(whole, sizes, step_depth),
+      lookahead(steps.count_up_to(std::min(whole.algorithm.lookahead, kMostLookahead))),
+      device_cols(local_cols) {}
+
+Index LayoutPlanner::preferred_depth() const {
+  Index depth = tuning.widest_step;
+  if (!on_gpu) return depth;
+  const Layout usual = plan(depth, 0);
+  if (!usual.streams() && bytes_needed(usual).gpu <= sharing.budget.gpu) return depth;
+  // The deepest step that leaves the matrix a fair part of the GPU.
+  for (depth = tuning.widest_streamed_step; depth > tuning.narrowest_step; depth /= 2) {
+    const Layout layout = plan(depth, 0);
+    const Index matrix_bytes = layout.local_rows * layout.device_cols * kElementBytes;
+    if (bytes_needed(layout).gpu <= sharing.budget.gpu && matrix_bytes >= sharing.budget.gpu / 5 * 2) break;
+  }
+  return depth;
+}
+
+Layout LayoutPlanner::plan(Index depth, double cpu_share) const {
+  const Layout bare(problem, position, tuning, on_gpu, depth);
+  if (!on_gpu) return bare;
+  const double share = std::min(1.0, sharing.cpu_share.value_or(cpu_share));
+  auto cpu_cols = static_cast<Index>(std::ceil(share * static_cast<double>(bare.local_cols)));
+  for (;; cpu_cols = cpu_cols > tuning.split_unit ? cpu_cols / 2 : 0) {
+    Layout layout = bare;
+    layout.host_cols = layout.cpu_cols = cpu_cols;
+    fit_on_gpu(layout, sharing.budget.gpu);
+    const Memory needed = bytes_needed(layout);
+    const bool fits = needed.host <= sharing.budget.host && needed.gpu <= sharing.budget.gpu;
+    if (fits || cpu_cols == 0 || sharing.cpu_share) return layout;
+  }
+}
+
+}  // namespace tandem

@@ -1,0 +1,60 @@
+// Where one rank keeps what, in numbers. Needs neither MPI nor memory.
+#pragma once
+
+#include "grid/position.hpp"
+#include "lu/steps.hpp"
+#include "tandem/hardware.hpp"
+
+namespace tandem {
+
+struct Layout {
+  /// With all columns in the engine's own memory.
+  Layout(const Problem& whole, Position position, const Tuning& sizes, bool has_gpu, Index step_depth);
+
+  Problem problem;
+  Tuning tuning;
+  bool on_gpu;
+  Axis rows;
+  Axis cols;
+  Index local_rows;
+  Index local_cols;  ///< with b, which is global column n
+
+  Index depth;
+  Steps steps;
+  Index lookahead;
+
+  Index device_cols;    ///< columns that the engine's memory holds at a time
+  Index host_cols = 0;  ///< columns that the host holds beside a GPU
+  Index cpu_cols = 0;   ///< the most of those that the cores may update
+  Index stream_tile = 0;
+
+  /// True if pivots and rows cross ranks.
+  [[nodiscard]] bool exchanges_rows() const { return rows.processes > 1 || tuning.always_exchanges; }
+  [[nodiscard]] bool streams() const { return device_cols < local_cols; }
+  [[nodiscard]] Index panel_slots() const { return std::max<Index>(lookahead, 1) + 1; }
+  [[nodiscard]] Index widest_chunk() const {
+    return exchanges_rows() ? tuning.widest_exchanged_chunk : tuning.widest_chunk;
+  }
+  /// The leaf's width where it is factored with other ranks.
+  [[nodiscard]] Index shared_leaf_width() const {
+    return std::min(on_gpu ? tuning.shared_leaf_width : problem.algorithm.nbmin, steps.widest());
+  }
+};
+
+/// Fits a problem in a rank's budget.
+struct LayoutPlanner {
+  Problem problem;
+  Position position;
+  Tuning tuning;
+  bool on_gpu = false;
+  Sharing sharing;
+
+  /// The step depth that suits this rank. The grid takes the least, which needs no more GPU memory.
+  [[nodiscard]] Index preferred_depth() const;
+
+  /// Leaves room for the cores to take `cpu_share` of the columns, or Sharing's if that is fixed. A share
+  /// that is not fixed gets only what the budget allows.
+  [[nodiscard]] Layout plan(Index depth, double cpu_share) const;
+};
+
+}  // namespace tandem

@@ -1,0 +1,56 @@
+// The queues and channels that the LU runs on. They outlive a solve.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "engine/host_engine.hpp"
+#include "transport/channel.hpp"
+
+namespace tandem {
+
+/// Work shares a queue only where it may wait for all that came before it there.
+struct Queues {
+  Queues(Engine& engine, Scheduler& scheduler, WorkerPool& pool)
+      : panel(engine.make_queue(Priority::Panel)),
+        prepare(engine.make_queue(Priority::Prepare)),
+        update{engine.make_queue(Priority::Bulk), engine.make_queue(Priority::Bulk)},
+        stage_to_host(engine.make_queue(Priority::Panel)),
+        stage_to_device(engine.make_queue(Priority::Panel)),
+        migrate(engine.make_queue(Priority::Prepare)),
+        feed_cores(engine.make_queue(Priority::Prepare)),
+        take_over(engine.make_queue(Priority::Stream)),
+        stream_in(engine.make_queue(Priority::Stream)),
+        stream_update(engine.make_queue(Priority::Stream)),
+        stream_out(engine.make_queue(Priority::Stream)),
+        host_leaf(scheduler, pool, Priority::Panel),
+        host_update(scheduler, pool, Priority::Bulk) {}
+
+  std::unique_ptr<Queue> panel;    ///< the look-ahead and the panel: the critical path
+  std::unique_ptr<Queue> prepare;  ///< row swaps and U for the trailing update
+  /// Chunks take turns, so that one starts while the last tiles of another end.
+  std::array<std::unique_ptr<Queue>, 2> update;
+
+  /// Copies that are ready when they are added.
+  std::unique_ptr<Queue> stage_to_host;
+  std::unique_ptr<Queue> stage_to_device;
+
+  std::unique_ptr<Queue> migrate;     ///< columns that change sides
+  std::unique_ptr<Queue> feed_cores;  ///< L and U for the cores' share
+  std::unique_ptr<Queue> take_over;
+  std::unique_ptr<Queue> stream_in;
+  std::unique_ptr<Queue> stream_update;
+  std::unique_ptr<Queue> stream_out;
+
+  HostQueue host_leaf;
+  HostQueue host_update;
+};
+
+struct Channels {
+  std::unique_ptr<Channel> panels;  ///< along the process row; the others run along the column
+  std::unique_ptr<Channel> pivots;
+  std::unique_ptr<Channel> look_ahead_rows;
+  std::unique_ptr<Channel> trailing_rows;
+};
+
+}  // namespace tandem

@@ -1,0 +1,59 @@
+#include "lu/steps.hpp"
+
+#include <bit>
+
+namespace tandem {
+namespace {
+
+Index power_of_two_up_to(Index value) {
+  return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(value)));
+}
+
+}  // namespace
+
+Steps::Steps(const Problem& problem, const Tuning& tuning, Index depth)
+    : problem_(problem),
+      ratio_(tuning.columns_per_step_column),
+      // A small problem keeps its blocks as steps, so that a sweep of its variants has something to vary.
+      narrowest_(std::min({tuning.narrowest_step, depth, std::max(problem.nb, problem.n / ratio_)})),
+      depth_(depth),
+      ignores_blocks_(tuning.ignores_blocks && problem.grid.q == 1) {}
+
+Range Steps::starting_at(Index begin) const {
+  const auto until = [&](Index end) { return Range{begin, std::min(end, problem_.n)}; };
+  if (problem_.algorithm.update_depth > 0) return until(begin + problem_.algorithm.update_depth);
+
+  const Index left = (problem_.n - begin) / problem_.grid.q;
+  const Index wanted = std::clamp(power_of_two_up_to(left / ratio_), narrowest_, depth_);
+  if (ignores_blocks_) return until(begin + wanted);
+
+  const Index nb = problem_.nb;
+  const Index block_begin = round_down(begin, nb);
+  if (wanted >= nb) return until(block_begin + (wanted + nb / 2) / nb * nb);
+  const Index part = round_up(ceil_div(nb, nb / wanted), std::min<Index>(16, power_of_two_up_to(narrowest_)));
+  return until(std::min(begin + part, block_begin + nb));
+}
+
+Index Steps::count_up_to(Index limit) const {
+  Index count = 0;
+  for (Range step = starting_at(0); !step.empty() && count < limit; step = starting_at(step.end)) ++count;
+  return count;
+}
+
+int panel_owner(const Axis& cols, Range step, Index number) {
+  const bool within_one_block = step.begin / cols.nb == (step.end - 1) / cols.nb;
+  return within_one_block ? cols.owner_of_global(step.begin) : static_cast<int>(number % cols.processes);
+}
+
+std::vector<Range> cut_in_chunks(Range cols, Index narrowest, Index widest) {
+  const Index width = std::clamp(power_of_two_up_to(cols.size() / 2), std::min(narrowest, widest), widest);
+  std::vector<Range> chunks;
+  for (Index begin = cols.begin; begin < cols.end; begin = chunks.back().end) {
+    const Index cut = round_up(begin + 1, width);
+    // A sliver at the end, such as b alone, joins its neighbour.
+    chunks.push_back({begin, cols.end - cut < width / 4 ? cols.end : cut});
+  }
+  return chunks;
+}
+
+}  // namespace tandem

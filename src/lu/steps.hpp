@@ -1,0 +1,40 @@
+// How the columns are cut into steps, each one panel and one update. NB fixes ownership only: a step
+// may be part of a block, or several blocks.
+#pragma once
+
+#include <vector>
+
+#include "grid/axis.hpp"
+#include "lu/tuning.hpp"
+#include "tandem/problem.hpp"
+
+namespace tandem {
+
+class Steps {
+ public:
+  /// `depth` is the width to aim at while much is left. Algorithm::update_depth overrides it.
+  Steps(const Problem& problem, const Tuning& tuning, Index depth);
+
+  /// The step that starts at global column `begin`: empty at the end. No step is wider than the first.
+  [[nodiscard]] Range starting_at(Index begin) const;
+  [[nodiscard]] Index widest() const { return starting_at(0).size(); }
+  /// How many steps there are, or `limit` if that is less.
+  [[nodiscard]] Index count_up_to(Index limit) const;
+
+ private:
+  Problem problem_;
+  Index ratio_;
+  Index narrowest_;
+  Index depth_;
+  bool ignores_blocks_;
+};
+
+/// The process column that factors the panel of step `number`. Where the step's columns have several
+/// owners, they send them to one that changes from step to step.
+int panel_owner(const Axis& cols, Range step, Index number);
+
+/// Cuts local columns in chunks at multiples of a power of two. From step to step the cuts stay or
+/// multiply, so that a chunk waits for one chunk of the step before, not for two.
+std::vector<Range> cut_in_chunks(Range cols, Index narrowest, Index widest);
+
+}  // namespace tandem

@@ -1,0 +1,157 @@
+#include "lu/updater.hpp"
+
+namespace tandem {
+namespace {
+
+double flops_per_column(Index rows, Index depth) {
+  return 2 * static_cast<double>(rows) * static_cast<double>(depth);
+}
+
+// The cores keep off the next panel's columns, and within the room that they have.
+Index cpu_border(const Layout& layout, const Balancer& balancer, Range cols, double column_flops) {
+  const Index least = std::max(cols.begin + layout.steps.widest(), cols.end - layout.cpu_cols);
+  const Index aligned = round_up(least, layout.tuning.split_unit);
+  return std::min(cols.end, std::max(balancer.border(cols, column_flops), aligned));
+}
+
+}  // namespace
+
+Index first_resident_end(const Layout& layout, const Balancer& balancer) {
+  const Index depth = layout.steps.widest();
+  const Range cols{std::min(layout.local_cols, (layout.lookahead + 1) * depth), layout.local_cols};
+  return cpu_border(layout, balancer, cols, flops_per_column(layout.local_rows, depth));
+}
+
+Updater::Updater(const Context& context, const Balancer& balancer)
+    : context_(context),
+      balancer_(balancer),
+      streamer_(*context.queues.stream_in, *context.queues.stream_update, *context.queues.stream_out,
+                context.buffers.stream_tiles) {}
+
+View Updater::u_of(const Panel& panel, Range cols) const {
+  return context_.buffers.u.block({0, panel.width()}, cols);
+}
+
+Event Updater::prepare(const Lane& lane, Panel& panel, Range chunk) {
+  lane.queue.wait(panel.ready);
+  context_.matrix.await(lane.queue, chunk);
+  const auto add_work = [&] { swap_and_solve(context_, lane, panel, chunk, u_of(panel, chunk)); };
+  Event u_ready = context_.timeline.measure(&PhaseSeconds::swap, lane.queue, add_work).end;
+  panel.readers.push_back(u_ready);
+  return u_ready;
+}
+
+Span Updater::multiply(Queue& queue, const Panel& panel, const Slab& slab, const Event& u_ready) {
+  const View u = u_of(panel, slab.cols);
+  const View c = slab.values.row_block(panel.below);
+  Span span;
+  if (slab.resident) {
+    queue.wait(u_ready);
+    span = context_.timeline.measure(&PhaseSeconds::update, queue,
+                                     [&] { queue.multiply_subtract(panel.l21(), u, c); });
+  } else {
+    span = {u_ready, streamer_.multiply_subtract(u_ready, panel.l21(), u, c)};
+  }
+  context_.matrix.in_use_until(slab.cols, span.end);
+  return span;
+}
+
+void Updater::look_ahead(Panel& panel, Range cols) {
+  const Lane lane{*context_.queues.panel, *context_.channels.look_ahead_rows, context_.buffers.exchange[0]};
+  for (const Range chunk : cols.pieces(context_.layout.widest_chunk())) {
+    prepare(lane, panel, chunk);
+    store_u(context_, lane.queue, panel, chunk, u_of(panel, chunk));
+    for (const Slab& slab : context_.matrix.slabs(chunk)) {
+      if (!slab.resident) throw std::logic_error("a coming panel's columns are not on the engine");
+      panel.readers.push_back(multiply(lane.queue, panel, slab, {}).end);
+    }
+  }
+}
+
+Index Updater::divide(const Panel& panel, Range cols) {
+  const Layout& layout = context_.layout;
+  const Index border =
+      cpu_border(layout, balancer_, cols, flops_per_column(panel.below.size(), panel.width()));
+  context_.matrix.move_window(*context_.queues.migrate, border, layout.cols.local_of_global(panel.step.begin),
+                              panel.top.begin);
+  return std::max(border, context_.matrix.resident_end());
+}
+
+void Updater::trailing(Panel& panel, Index first) {
+  const Layout& layout = context_.layout;
+  LocalMatrix& matrix = context_.matrix;
+  const Lane lane{*context_.queues.prepare, *context_.channels.trailing_rows, context_.buffers.exchange[1]};
+  const Range cols{first, layout.local_cols};
+  const Range cpu_cols{divide(panel, cols), cols.end};
+
+  const double column_flops = flops_per_column(panel.below.size(), panel.width());
+  Update update{.column = panel.step.begin,
+                .engine_flops = column_flops * static_cast<double>(cpu_cols.begin - first),
+                .cpu_flops = column_flops * static_cast<double>(cpu_cols.size())};
+
+  for (const Range chunk : cut_in_chunks(cols, layout.tuning.narrowest_chunk, layout.widest_chunk())) {
+    const Event u_ready = prepare(lane, panel, chunk);
+    Queue& queue = *context_.queues.update[chunks_++ % 2];
+    for (const Slab& slab : matrix.slabs(chunk.intersect({first, cpu_cols.begin}))) {
+      update.engine_spans.push_back(multiply(queue, panel, slab, u_ready));
+    }
+    if (chunk.end == cols.end && update.cpu_flops > 0) {
+      const View c = matrix.slabs(cpu_cols).front().values.row_block(panel.below);
+      matrix.in_use_until(cpu_cols,
+                          update.cpu.emplace(context_, panel, u_of(panel, cpu_cols), c, u_ready).span().end);
+    }
+    store_u(context_, lane.queue, panel, chunk, u_of(panel, chunk));
+    matrix.in_use_until(chunk, lane.queue.record());
+  }
+  open_.push_back(std::move(update));
+}
+
+void Updater::retire(const Panel& panel) {
+  Update update = std::move(open_.front());
+  open_.pop_front();
+  for (const Span& span : update.engine_spans) context_.scheduler.wait(span.end);
+  if (context_.layout.on_gpu) account(update);
+  for (const Event& reader : panel.readers) context_.scheduler.wait(reader);
+}
+
+void Updater::account(Update& update) {
+  StepBalance step{.column = update.column};
+  Effort gpu{.flops = update.engine_flops + std::exchange(handed_over_flops_, 0)};
+  if (!update.engine_spans.empty()) {
+    const Event begin = update.engine_spans.front().begin;
+    const double free_since = engine_end_.signal() != nullptr ? engine_end_.time() : begin.time();
+    for (const Span& span : update.engine_spans) {
+      if (engine_end_.signal() == nullptr || span.end.time() > engine_end_.time()) engine_end_ = span.end;
+    }
+    step.gpu_wait = std::max(0.0, begin.time() - free_since);
+    gpu.seconds = engine_end_.time() - free_since - step.gpu_wait;
+  }
+
+  Effort cpu;
+  if (update.cpu) {
+    const Span& span = update.cpu->span();
+    cpu = update.cpu->effort();
+    if (span.begin.done() && cpu_end_.signal() != nullptr)
+      step.cpu_wait = span.begin.time() - cpu_end_.time();
+    cpu_end_ = span.end;
+    if (!balancer_.is_fixed()) handed_over_flops_ = update.cpu->hand_over_unstarted(context_);
+  }
+  balancer_.observe(gpu, cpu);
+
+  const double flops = update.engine_flops + update.cpu_flops;
+  const double cpu_flops = update.cpu_flops - handed_over_flops_;
+  if (flops == 0) return;
+  step.cpu_share = cpu_flops / flops;
+  step.gpu_gflops = gpu.gflops();
+  step.cpu_gflops = cpu.gflops();
+  tally_.flops += flops;
+  tally_.cpu_flops += cpu_flops;
+  tally_.steps.push_back(step);
+}
+
+UpdateTally Updater::finish() {
+  context_.scheduler.wait(cpu_end_);
+  return std::move(tally_);
+}
+
+}  // namespace tandem

@@ -1,0 +1,67 @@
+// Applies panels to the columns right of them: A12 = inverse(L11) P A12, then A22 -= L21 A12.
+#pragma once
+
+#include <deque>
+
+#include "lu/cpu_update.hpp"
+#include "lu/row_swap.hpp"
+
+namespace tandem {
+
+/// Who did one rank's trailing updates.
+struct UpdateTally {
+  double flops = 0;
+  double cpu_flops = 0;
+  std::vector<StepBalance> steps;  ///< beside a GPU
+};
+
+/// The first local column that starts on the host.
+Index first_resident_end(const Layout& layout, const Balancer& balancer);
+
+class Updater {
+ public:
+  Updater(const Context& context, const Balancer& balancer);
+
+  /// Urgently, to the local columns of a coming panel.
+  void look_ahead(Panel& panel, Range cols);
+
+  /// To all local columns from `first`, divided between the GPU and the cores.
+  void trailing(Panel& panel, Index first);
+
+  /// Waits until the engine has done its part of the oldest trailing update, and until nothing reads that
+  /// update's `panel`. The engine has the next update to work on meanwhile.
+  void retire(const Panel& panel);
+
+  /// Waits for the cores too.
+  UpdateTally finish();
+
+ private:
+  struct Update {
+    Index column = 0;
+    double engine_flops = 0;
+    double cpu_flops = 0;
+    std::vector<Span> engine_spans;
+    std::optional<CpuUpdate> cpu;
+  };
+
+  [[nodiscard]] View u_of(const Panel& panel, Range cols) const;
+  /// Moves columns between the GPU and the host for this update. Returns the cores' first column.
+  Index divide(const Panel& panel, Range cols);
+  /// Swaps and solves a chunk. Returns when U is there.
+  Event prepare(const Lane& lane, Panel& panel, Range chunk);
+  Span multiply(Queue& queue, const Panel& panel, const Slab& slab, const Event& u_ready);
+  void account(Update& update);
+
+  const Context& context_;
+  Balancer balancer_;
+  Streamer streamer_;
+  std::deque<Update> open_;
+  Index chunks_ = 0;
+
+  UpdateTally tally_;
+  double handed_over_flops_ = 0;  // which the GPU did during the update after their own
+  Event engine_end_;
+  Event cpu_end_;
+};
+
+}  // namespace tandem

@@ -1,0 +1,192 @@
+#include "solver/solver_impl.hpp"
+
+#include <cmath>
+
+#include "lu/back_solve.hpp"
+#include "problem/system.hpp"
+#include "solver/gpu.hpp"
+#include "solver/outcome.hpp"
+#include "solver/rates.hpp"
+
+namespace tandem {
+namespace {
+
+// Room for the cores' share to grow past its first value, as when the GPU slows down.
+constexpr double kShareHeadroom = 1.4;
+
+// Thrown on every rank at once, unlike other failures to allocate.
+struct NoMemory : std::bad_alloc {};
+
+}  // namespace
+
+SolverParts SolverParts::standard(MPI_Comm communicator, const Resources& resources) {
+  int ranks = 0;
+  check_mpi(MPI_Comm_size(communicator, &ranks), "MPI_Comm_size");
+  const bool polls = ranks > 1 || resources.gpu;
+  return {.make_scheduler = [polls](WorkerPool& pool) { return std::make_unique<Scheduler>(pool, polls); },
+          .make_engine = [resources](Scheduler& scheduler, WorkerPool& pool) -> std::unique_ptr<Engine> {
+            if (resources.gpu) return make_gpu_engine(scheduler, pool, resources);
+            return std::make_unique<HostEngine>(scheduler, pool);
+          },
+          .tuning = Tuning::of(resources.gpu.has_value())};
+}
+
+Solver::Impl::Impl(MPI_Comm communicator, const Resources& resources, const SolverParts& parts)
+    : world_(communicator),
+      tuning_(parts.tuning),
+      mpi_(parts.mpi),
+      pool_(resources),
+      scheduler_(parts.make_scheduler(pool_)),
+      engine_(parts.make_engine(*scheduler_, pool_)),
+      queues_(*engine_, *scheduler_, pool_) {
+  const Index gpus = world_.reduce(on_gpu() ? 1 : 0, Reduction::Sum);
+  if (gpus != 0 && gpus != world_.size())
+    throw std::invalid_argument("some ranks have a GPU and others have none");
+}
+
+Solver::Impl::Job::Job(Impl& solver, const Layout& planned, const Balancer& balancer)
+    : layout(planned),
+      buffers(solver.workspace_.cut(layout)),
+      matrix(buffers, layout.local_cols, first_resident_end(layout, balancer)),
+      context{layout,          buffers,
+              matrix,          timeline,
+              *solver.engine_, *solver.scheduler_,
+              solver.queues_,  solver.links_->channels} {}
+
+GridLinks& Solver::Impl::links_for(const Grid& grid) {
+  if (Index{grid.p} * grid.q > world_.size())
+    throw std::invalid_argument("the grid has more places than there are ranks");
+  if (!links_ || links_->grid != grid) {
+    links_.reset();
+    const Staging staging{*engine_, *queues_.stage_to_host, *queues_.stage_to_device};
+    links_ = std::make_unique<GridLinks>(world_, grid, *scheduler_, staging, mpi_);
+    warmed_order_ = 0;
+  }
+  return *links_;
+}
+
+double Solver::Impl::gpu_rate() {
+  if (on_gpu() && rates_.gpu == 0) {
+    const Index edge = tuning_.probe_edge;
+    rates_.gpu = measure_dgemm(*engine_, *queues_.update[0], edge, edge / 2, tuning_.probe_seconds);
+  }
+  return rates_.gpu;
+}
+
+Rates Solver::Impl::dgemm_rates() {
+  gpu_rate();
+  if (rates_.cpu == 0) {
+    HostEngine cores(*scheduler_, pool_);
+    const Index per_thread = tuning_.probe_edge / 3;
+    const auto edge = static_cast<Index>(static_cast<double>(per_thread) * std::sqrt(pool_.threads()));
+    rates_.cpu =
+        measure_dgemm(cores, queues_.host_update, edge, tuning_.probe_edge / 4, tuning_.probe_seconds);
+  }
+  return rates_;
+}
+
+Balancer Solver::Impl::balancer_for(const Request& request) {
+  if (!on_gpu()) return {{}, 0.0, tuning_};
+  const std::optional<double> fixed_share = request.sharing.cpu_share;
+  return {fixed_share ? Rates{} : dgemm_rates(), fixed_share, tuning_};
+}
+
+std::optional<Layout> Solver::Impl::reserve(const Request& request, const Balancer& balancer) {
+  const std::optional<Position> position = links_for(request.problem.grid).position;
+  const LayoutPlanner planner{request.problem, position.value_or(Position{}), tuning_, on_gpu(),
+                              request.sharing};
+  Index depth = position ? planner.preferred_depth() : kUnlimited;
+  if (on_gpu()) depth = world_.reduce(depth, Reduction::Min);
+
+  std::optional<Layout> layout;
+  if (position) {
+    layout = planner.plan(depth, kShareHeadroom * balancer.share());
+    // A problem that is all tail needs no room for the cores.
+    if (first_resident_end(*layout, balancer) == layout->local_cols) layout = planner.plan(depth, 0);
+  }
+  const bool reserved =
+      workspace_.reserve(*engine_, layout ? arena_sizes(*layout) : ArenaSizes{}, request.sharing.budget);
+  if (world_.reduce(reserved ? 0 : 1, Reduction::Max) != 0) throw NoMemory();
+  return layout;
+}
+
+// CUDA loads each kernel, and MPI opens each connection, at its first use.
+void Solver::Impl::warm_up(const Request& request) {
+  const Problem& problem = request.problem;
+  Index order = tuning_.warm_up_order;
+  if (on_gpu()) {
+    const double flops = tuning_.warm_up_seconds * gpu_rate() * 1e9;
+    order = world_.reduce(static_cast<Index>(std::cbrt(1.5 * flops)), Reduction::Min);
+  }
+  order = std::min(order, problem.n);
+  links_for(problem.grid);
+  if (std::exchange(warmed_order_, order) == order) return;
+
+  Request small{.problem = problem, .check = false, .sharing = {request.sharing.budget, 0.0}};
+  small.problem.n = order;
+  small.problem.nb = std::clamp<Index>(order / std::max(problem.grid.p, problem.grid.q), 1, problem.nb);
+  run(small);
+}
+
+Result Solver::Impl::solve(const Request& request) {
+  const double start = now();
+  try {
+    warm_up(request);
+    const double warming = now() - start;
+    Result result = run(request);
+    result.phases.setup += warming;
+    return result;
+  } catch (const NoMemory&) {
+    return {.status = Status::OutOfMemory};
+  }
+}
+
+Result Solver::Impl::run(const Request& request) {
+  const double setup_start = now();
+  const Balancer balancer = balancer_for(request);
+  std::optional<Job> job;
+  if (const std::optional<Layout> layout = reserve(request, balancer)) {
+    job.emplace(*this, *layout, balancer);
+    // Touching the memory maps it. NaN, rather than an earlier test's values, exposes a read too early.
+    for (const View part : job->buffers.workspace) queues_.panel->fill(part, std::nan(""));
+    load_system(job->context, request);
+  }
+
+  Result result;
+  UpdateTally tally;
+  world_.barrier();
+  result.start = std::chrono::system_clock::now();
+  const double start = now();
+  if (job) {
+    tally = factor(job->context, balancer, request);
+    const ConstView local_x = back_solve(job->context);
+    const double end = now();
+    result.seconds = end - start;
+    result.update_depth = job->layout.steps.widest();
+    read_solution(job->context, *links_, local_x, result);
+    result.phases = job->timeline.collect();
+    result.phases.setup = start - setup_start;
+    if (request.check)
+      result.check = measure_norms(job->context, request, result.x, links_->row, links_->column);
+    result.phases.check = now() - end;
+  }
+  agree_on_result(world_, request.problem.n, result);
+  if (on_gpu()) agree_on_shares(world_, std::move(tally), job && job->layout.streams(), result);
+  // The slowest rank decides when the timed part ends.
+  result.end = result.start + std::chrono::duration_cast<std::chrono::system_clock::duration>(
+                                  std::chrono::duration<double>(result.seconds));
+  return result;
+}
+
+Check Solver::Impl::check(const Request& request, std::span<const double> x) {
+  const Balancer gpu_only({}, 0.0, tuning_);
+  Result result{.check = Check{}};
+  if (const std::optional<Layout> layout = reserve(request, gpu_only)) {
+    const Job job(*this, *layout, gpu_only);
+    result.check = measure_norms(job.context, request, x, links_->row, links_->column);
+  }
+  agree_on_result(world_, request.problem.n, result);
+  return result.check.value();
+}
+
+}  // namespace tandem
