@@ -1,0 +1,24 @@
+// The records of the results file, each a line of JSON. docs/output.md defines them.
+//
+// Stored files must open in every later release. Keys and kinds of record may be added; renaming or
+// removing one, or changing its meaning, needs a new kResultsVersion.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "formats/provenance.hpp"
+#include "formats/sweep.hpp"
+#include "formats/test_record.hpp"
+
+namespace tandem {
+
+inline constexpr int kResultsVersion = 1;
+
+std::string run_record(const Provenance& provenance, const Sweep& sweep);
+std::string test_record(const TestRecord& test);
+
+/// A run without this record was cut short.
+std::string end_record(const Tally& tally, std::chrono::system_clock::time_point end);
+
+}  // namespace tandem
