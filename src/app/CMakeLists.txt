@@ -1,0 +1,17 @@
+set(build_info ${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp)
+add_custom_target(tandem_build_info
+  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${build_info} -DVERSION=${PROJECT_VERSION}
+    "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/WriteBuildInfo.cmake
+  BYPRODUCTS ${build_info}
+  COMMENT "Reading the commit"
+  VERBATIM)
+
+add_library(tandem_app STATIC benchmark.cpp command_line.cpp invocation.cpp job.cpp placement.cpp ${build_info})
+add_dependencies(tandem_app tandem_build_info)
+target_link_libraries(tandem_app PUBLIC tandem_campaign tandem_machine PRIVATE CLI11::CLI11)
+# Nothing here is timed, and CLI11 takes several times as long to compile with optimisation.
+target_compile_options(tandem_app PRIVATE -O0)
+
+add_executable(xhpl main.cpp)
+target_link_libraries(xhpl PRIVATE tandem_app)

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "app/commands.hpp"
+#include "app/invocation.hpp"
+#include "campaign/dry_run.hpp"
+#include "campaign/inventory.hpp"
+#include "campaign/quick_order.hpp"
+#include "formats/hpl_dat.hpp"
+#include "formats/input_error.hpp"
+#include "formats/netlib_text.hpp"
+#include "formats/quantities.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr const char* kDefaultInput = "HPL.dat";
+
+// A broken link counts, so that it is reported and not passed over.
+bool is_present(const std::string& path) {
+  return std::filesystem::exists(std::filesystem::symlink_status(path));
+}
+
+std::optional<std::string> choose_input(const BenchmarkCommand& command) {
+  if (command.input_file) {
+    if (parse_integer(*command.input_file) && !is_present(*command.input_file)) {
+      throw InputError(fmt::format(
+          "there is no file '{}'; a list has commas and no blanks, as in -N 1000,2000", *command.input_file));
+    }
+    return command.input_file;
+  }
+  if (is_present(kDefaultInput)) return kDefaultInput;
+  if (!command.overrides.orders.empty()) return std::nullopt;
+  throw InputError(fmt::format(
+      "there is no HPL.dat in {}. Name an input file (hpl_dat/ has some), or give a size: 'xhpl -N quick' or "
+      "'xhpl -N 20000'. See --help",
+      std::filesystem::current_path().string()));
+}
+
+// Only rank 0 needs to see the file.
+std::optional<InputFile> share_input(const Job& job, const BenchmarkCommand& command) {
+  InputFile input;
+  job.on_root([&] {
+    if (const auto path = choose_input(command)) input = {*path, load_input(*path)};
+  });
+  input = {job.world().broadcast(input.path, 0), job.world().broadcast(input.text, 0)};
+  return input.path.empty() ? std::nullopt : std::optional(input);
+}
+
+OutputFile create_output(const std::string& path, Provenance& provenance) {
+  OutputFile file = OutputFile::create(path);
+  if (file.notice()) provenance.notices.push_back(*file.notice());
+  return file;
+}
+
+OutputFile open_log(const HplDat& input, Provenance& provenance) {
+  if (input.destination == Destination::StandardOutput) return OutputFile::standard_output();
+  if (input.destination == Destination::StandardError) return OutputFile::standard_error();
+  OutputFile log = create_output(input.output_file, provenance);
+  OutputFile::standard_error().write(added_line("xhpl: the log goes to " + input.output_file));
+  return log;
+}
+
+Reporter open_reporter(const BenchmarkCommand& command, const HplDat& input, Provenance& provenance) {
+  const auto& json = command.json_file;
+  if (json && provenance.input) require_different(*json, "--json", provenance.input->path, "the input");
+  if (input.destination == Destination::File) {
+    require_different(input.output_file, "the output file", provenance.input->path, "the input");
+    if (json) require_different(*json, "--json", input.output_file, "the output file");
+  }
+  return {open_log(input, provenance), json ? std::optional(create_output(*json, provenance)) : std::nullopt,
+          standard_output_is_terminal() ? std::optional(OutputFile::standard_output()) : std::nullopt};
+}
+
+ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& input, Provenance provenance,
+                 const machine::Site& site, Solver& solver) {
+  const Communicator& world = job.world();
+  const bool on_gpu = site.gpu.has_value();
+  provenance.ranks =
+      take_inventory(world, site, solver, command.quick || (on_gpu && command.limits.cpu_share != 0.0));
+  const MemoryBudget budget(provenance.ranks, command.limits);
+
+  Overrides overrides = command.overrides;
+  const auto complete = [&] { return complete_sweep(input.sweep, overrides, world.size(), on_gpu); };
+  if (command.quick) {
+    // NB follows from N, and the memory needed from NB: the second round has the NB of the first one's N.
+    for (int round = 0; round < 2; ++round)
+      overrides.orders = {quick_order(complete(), provenance.ranks, budget)};
+  }
+  const Sweep sweep = complete();
+
+  std::optional<Reporter> reporter;
+  job.on_root([&] {
+    reporter.emplace(open_reporter(command, input, provenance));
+    reporter->begin_run(provenance, sweep);
+  });
+  const Tally tally = run_sweep(solver, sweep, budget, world.rank(), reporter ? &*reporter : nullptr);
+  job.on_root([&] { reporter->end_run(tally); });
+  return exit_code(tally);
+}
+
+}  // namespace
+
+ExitCode execute(const Job& job, const BenchmarkCommand& command) {
+  const int ranks = job.world().size();
+  Provenance provenance = describe_invocation(command.arguments);
+  provenance.limits = command.limits;
+  provenance.input = share_input(job, command);
+  const HplDat input =
+      provenance.input ? parse_hpl_dat(provenance.input->text, provenance.input->path) : HplDat{};
+  provenance.notices = input.notices;
+
+  if (command.dry_run) {
+    job.on_root([&] {
+      const bool on_gpu = machine::would_use_gpu(command.site.device);
+      const Sweep sweep = complete_sweep(input.sweep, command.overrides, ranks, on_gpu);
+      write_dry_run(OutputFile::standard_output(), provenance, sweep, on_gpu);
+    });
+    return ExitCode::Success;
+  }
+
+  // This comes before the count of ranks, since another MPI's launcher is the likelier cause of too few.
+  machine::Site site = machine::settle(job.world(), command.site);
+  require_ranks(complete_sweep(input.sweep, command.overrides, ranks, site.gpu.has_value()), ranks);
+  provenance.notices.insert(provenance.notices.end(), site.notices.begin(), site.notices.end());
+  if (site.gpu) site.resources.gpu_sms = command.limits.gpu_sms;
+
+  Solver solver(job.world().handle(), site.resources);
+  ExitCode code = ExitCode::Success;
+  job.guard([&] { code = measure(job, command, input, provenance, site, solver); });
+  return code;
+}
+
+}  // namespace tandem

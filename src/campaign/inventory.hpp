@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "formats/provenance.hpp"
+#include "grid/communicator.hpp"
+#include "machine/site.hpp"
+#include "tandem/solver.hpp"
+
+namespace tandem {
+
+/// Collective. Every rank's hardware and free memory, in rank order, on every rank. With `measure`, also
+/// the DGEMM rates that they reach when all work at once.
+std::vector<RankInfo> take_inventory(const Communicator& world, const machine::Site& site, Solver& solver,
+                                     bool measure);
+
+}  // namespace tandem

@@ -1,0 +1,72 @@
+#include "campaign/reporter.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "campaign/header.hpp"
+#include "formats/netlib_text.hpp"
+#include "formats/results_file.hpp"
+
+namespace tandem {
+
+Reporter::Reporter(OutputFile log, std::optional<OutputFile> results, std::optional<OutputFile> terminal)
+    : log_(std::move(log)), results_(std::move(results)), terminal_(std::move(terminal)) {}
+
+void Reporter::begin_run(const Provenance& provenance, const Sweep& sweep) {
+  tests_ = sweep.size();
+  checks_ = sweep.checks();
+  on_gpu_ = provenance.ranks.front().has_gpu();
+  if (results_) results_->write(run_record(provenance, sweep));
+  log_.write(run_header(provenance, sweep) + parameter_echo(sweep));
+}
+
+void Reporter::begin_test(Index index, const Problem& problem) {
+  progress_.emplace(terminal_ ? ProgressStyle::Bar : ProgressStyle::Lines, title(index), problem.n);
+}
+
+void Reporter::advance(double fraction, double seconds) {
+  (terminal_ ? *terminal_ : log_).write(progress_->advance(fraction, seconds));
+}
+
+void Reporter::end_test(const TestRecord& test) {
+  if (terminal_) terminal_->write(progress_->finish());
+  if (results_) results_->write(test_record(test));
+
+  std::string text;
+  // With the check off, no verdict would stand under the row of a failed test, and scripts would take its
+  // rate.
+  if (test.result && (checks_ || test.verdict != Verdict::Failed)) {
+    if (header_due_) text = result_header();
+    header_due_ = checks_;
+    text += result_block(test.problem, *test.result, test.verdict);
+  }
+  log_.write(text + added_line(remarks(test)));
+}
+
+void Reporter::end_run(const Tally& tally) {
+  if (results_) {
+    results_->write(end_record(tally, std::chrono::system_clock::now()));
+    results_->close();
+  }
+  log_.write(summary(tally, checks_));
+  log_.close();
+}
+
+std::string Reporter::title(Index index) const { return fmt::format("Test {} of {}", index + 1, tests_); }
+
+std::string Reporter::remarks(const TestRecord& test) const {
+  const Problem& problem = test.problem;
+  if (!test.reason.empty()) {
+    return fmt::format("{} (N = {}, NB = {}, {} x {}) {}: {}", title(test.index), problem.n, problem.nb,
+                       problem.grid.p, problem.grid.q,
+                       test.verdict == Verdict::Skipped ? "skipped" : "failed", test.reason);
+  }
+  const Result& result = *test.result;
+  std::string text = fmt::format("{}: update depth {}", title(test.index), result.update_depth);
+  if (on_gpu_) text += fmt::format(", CPU's share of the flops {:.1f}%", 100 * result.cpu_share);
+  if (result.streamed) text += ", streamed from host memory";
+  return text;
+}
+
+}  // namespace tandem

@@ -1,0 +1,41 @@
+// Rank 0's account of a sweep: the log, the results file and the progress in between.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "campaign/progress.hpp"
+#include "formats/output_file.hpp"
+#include "formats/provenance.hpp"
+#include "formats/sweep.hpp"
+#include "formats/test_record.hpp"
+
+namespace tandem {
+
+/// Everything is written before a call returns. A failed write throws std::system_error.
+class Reporter {
+ public:
+  /// With a `terminal`, progress is a bar there; without, lines in the log.
+  Reporter(OutputFile log, std::optional<OutputFile> results, std::optional<OutputFile> terminal);
+
+  void begin_run(const Provenance& provenance, const Sweep& sweep);
+  void begin_test(Index index, const Problem& problem);
+  void advance(double fraction, double seconds);
+  void end_test(const TestRecord& test);
+  void end_run(const Tally& tally);
+
+ private:
+  [[nodiscard]] std::string title(Index index) const;
+  [[nodiscard]] std::string remarks(const TestRecord& test) const;
+
+  OutputFile log_;
+  std::optional<OutputFile> results_;
+  std::optional<OutputFile> terminal_;
+  std::optional<Progress> progress_;
+  Index tests_ = 0;
+  bool checks_ = true;
+  bool on_gpu_ = false;
+  bool header_due_ = true;
+};
+
+}  // namespace tandem

@@ -1,0 +1,23 @@
+// Runs tests and judges them.
+#pragma once
+
+#include "campaign/memory_budget.hpp"
+#include "campaign/reporter.hpp"
+#include "formats/sweep.hpp"
+#include "formats/test_record.hpp"
+#include "tandem/solver.hpp"
+
+namespace tandem {
+
+enum class ExitCode { Success = 0, BadInputOrEnvironment = 1, TestFailedOrSkipped = 2 };
+
+/// The record of a test that the solver was given.
+TestRecord judge(Index index, const Problem& problem, Result result, double threshold);
+
+/// Collective over the solver's ranks, of which this is `rank`; all get the same tally. Only rank 0 has a
+/// `reporter`. The solver's are the only messages.
+Tally run_sweep(Solver& solver, const Sweep& sweep, const MemoryBudget& budget, int rank, Reporter* reporter);
+
+ExitCode exit_code(const Tally& tally);
+
+}  // namespace tandem
