@@ -57,16 +57,16 @@ std::string time_line(std::string_view label, std::chrono::system_clock::time_po
 
 std::string residual_lines(const Check& check, Verdict verdict) {
   std::string text =
-      rule('-') + fmt::format("||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= {:16.8e} ...... {}\n",
+      rule('-') + fmt::format("||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)= {:>16.8e} ...... {}\n",
                               check.residual, verdict == Verdict::Passed ? "PASSED" : "FAILED");
   if (verdict == Verdict::Passed || std::isnan(check.residual)) return text;
   return text + fmt::format(
-                    "||Ax-b||_oo  . . . . . . . . . . . . . . . . . = {:18.6f}\n"
-                    "||A||_oo . . . . . . . . . . . . . . . . . . . = {:18.6f}\n"
-                    "||A||_1  . . . . . . . . . . . . . . . . . . . = {:18.6f}\n"
-                    "||x||_oo . . . . . . . . . . . . . . . . . . . = {:18.6f}\n"
-                    "||x||_1  . . . . . . . . . . . . . . . . . . . = {:18.6f}\n"
-                    "||b||_oo . . . . . . . . . . . . . . . . . . . = {:18.6f}\n",
+                    "||Ax-b||_oo  . . . . . . . . . . . . . . . . . = {:>18.6f}\n"
+                    "||A||_oo . . . . . . . . . . . . . . . . . . . = {:>18.6f}\n"
+                    "||A||_1  . . . . . . . . . . . . . . . . . . . = {:>18.6f}\n"
+                    "||x||_oo . . . . . . . . . . . . . . . . . . . = {:>18.6f}\n"
+                    "||x||_1  . . . . . . . . . . . . . . . . . . . = {:>18.6f}\n"
+                    "||b||_oo . . . . . . . . . . . . . . . . . . . = {:>18.6f}\n",
                     check.r_inf, check.a_inf, check.a_one, check.x_inf, check.x_one, check.b_inf);
 }
 
@@ -116,7 +116,7 @@ std::string result_header() {
 
 std::string result_block(const Problem& problem, const Result& result, Verdict verdict) {
   std::string text =
-      fmt::format("{}{:12} {:5} {:5} {:5} {:18.2f}    {:19.4e}\n", variant_code(problem), problem.n,
+      fmt::format("{}{:12} {:5} {:5} {:5} {:18.2f}    {:>19.4e}\n", variant_code(problem), problem.n,
                   problem.nb, problem.grid.p, problem.grid.q, result.seconds, result.gflops);
   text += time_line("start time", result.start);
   text += time_line("end time", result.end);

@@ -49,8 +49,8 @@ TEST_CASE("the summary accounts for every test") {
 
 TEST_CASE("an added line cannot pass for a result") {
   CHECK(added_line("Input: Zürich/a b.dat") == "Input: Zürich/a b.dat\n");
-  CHECK(added_line("WRF/WWC PASSED FAILED Gflops _oo/ HPLinpack") ==
-        "W\\RF/WW\\C P\\ASSED F\\AILED G\\flops _\\oo/ H\\PLinpack\n");
+  CHECK(added_line("/WRF/WWC PASSED FAILED Gflops _oo/ HPLinpack") ==
+        "/W\\RF/WW\\C P\\ASSED F\\AILED G\\flops _\\oo/ H\\PLinpack\n");
   CHECK(added_line("x 1 2  3 4 5.5 6") == "x 1 2  3 4 5\\.5 6\n");
   CHECK(added_line("x 1 2 3 5.5 6") == "x 1 2 3 5.5 6\n");
   CHECK(added_line("Watts 700") == " Watts 700\n");

@@ -1,0 +1,76 @@
+#include "app/command_line.hpp"
+
+#include <iterator>
+#include <sstream>
+
+#include "formats/text_checks.hpp"
+#include "support/catch.hpp"
+
+namespace tandem::test {
+namespace {
+
+Command parse(const std::string& line) {
+  std::istringstream words("xhpl " + line);
+  return parse_command_line({std::istream_iterator<std::string>(words), {}});
+}
+
+TEST_CASE("every benchmark option arrives") {
+  const auto command = std::get<BenchmarkCommand>(parse(
+      "-N 10,20 -N 0 my.dat --nb=8 -P 1,2 -Q4 --threshold -1 --update-depth 512 --json r.jsonl "
+      "--cpu-share 0.25 --gpu-memory 16G --host-memory 1T --gpu-sms 8 --device cpu --threads 3 "
+      "--threads-per-core 2 --bind keep --gpu-affinity 0:1 --cpu-affinity 0-3,8:4-7 --mem-affinity 1:0"));
+  CHECK(command.input_file == "my.dat");
+  CHECK(command.overrides.orders == std::vector<Index>{10, 20, 0});
+  CHECK(command.overrides.block_sizes == std::vector<Index>{8});
+  CHECK(command.overrides.ps == std::vector<Index>{1, 2});
+  CHECK(command.overrides.qs == std::vector<Index>{4});
+  CHECK(command.overrides.threshold == -1);
+  CHECK(command.overrides.update_depth == 512);
+  CHECK(command.json_file == "r.jsonl");
+  CHECK(command.limits.cpu_share == 0.25);
+  CHECK(command.limits.caps.gpu == Index{16} << 30);
+  CHECK(command.limits.caps.host == Index{1} << 40);
+  CHECK(command.limits.gpu_sms == 8);
+  CHECK(command.site.device == machine::Device::Cpu);
+  CHECK(command.site.threads == 3);
+  CHECK(command.site.threads_per_core == 2);
+  CHECK(command.site.bind == machine::Bind::Keep);
+  CHECK(command.site.gpu_affinity == "0:1");
+  CHECK(command.site.cpu_affinity == "0-3,8:4-7");
+  CHECK(command.site.mem_affinity == "1:0");
+}
+
+TEST_CASE("auto and quick leave the choice to the program") {
+  const auto command = std::get<BenchmarkCommand>(parse("-N quick --cpu-share auto --update-depth auto"));
+  CHECK(command.quick);
+  CHECK_FALSE(command.limits.cpu_share);
+  CHECK(command.overrides.update_depth == 0);
+}
+
+TEST_CASE("placement takes a described machine") {
+  const auto command =
+      std::get<PlacementCommand>(parse("placement --topology a.xml --ranks 2 --gpus a,b --bind keep"));
+  CHECK(command.topology_file == "a.xml");
+  CHECK(command.ranks == 2);
+  CHECK(command.gpus == std::vector<std::string>{"a", "b"});
+  CHECK(command.site.bind == machine::Bind::Keep);
+  CHECK(holds(std::get<PrintCommand>(parse("placement --help")).text, "--topology"));
+}
+
+TEST_CASE("a bad option is an error that names it") {
+  const std::string line = GENERATE(
+      "-N 1e5", "-N 100,000", "-N 010", "-N -1", "-N 5,quick", "-N quick --dry-run", "-N", "--nb 0", "-P 0",
+      "-Q 2.5", "--threshold nan", "--threshold inf", "--threshold 1 --threshold 2", "--update-depth 0",
+      "--cpu-share 1.5", "--cpu-share nan", "--gpu-memory lots", "--host-memory 0", "--gpu-sms 0",
+      "--device tpu", "--threads 0", "--bind none", "--json --dry-run", "--json a --dry-run", "--frobnicate");
+  CAPTURE(line);
+  CHECK(holds(input_error_of([&] { parse(line); }), line.substr(0, line.find(' '))));
+}
+
+TEST_CASE("options that placement would ignore are refused") {
+  CHECK(holds(input_error_of([] { parse("placement --ranks 2"); }), "--topology"));
+  CHECK(holds(input_error_of([] { parse("--threads 2 placement"); }), "subcommand"));
+}
+
+}  // namespace
+}  // namespace tandem::test
