@@ -12,7 +12,7 @@ add_library(tandem
 target_include_directories(tandem PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tandem PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE PkgConfig::OpenBLAS Threads::Threads)
 
-if(TANDEM_HAS_CUDA AND EXISTS ${PROJECT_SOURCE_DIR}/cuda/CMakeLists.txt)
+if(TANDEM_HAS_CUDA)
   add_subdirectory(${PROJECT_SOURCE_DIR}/cuda ${PROJECT_BINARY_DIR}/cuda)
 else()
   target_sources(tandem PRIVATE no_gpu.cpp)

@@ -18,10 +18,12 @@ double measure_dgemm(Engine& engine, Queue& queue, Index edge, Index depth, doub
     queue.finish();
     return end.time() - begin.time();
   };
-  time_of(1);  // loads the kernel
+  time_of(1);       // loads the kernel
+  double best = 0;  // a moment's disturbance must not set the split
   for (Index repeats = 1;; repeats *= 2) {
     const double elapsed = time_of(repeats);
-    if (elapsed >= seconds) return 2e-9 * static_cast<double>(repeats * edge * edge * depth) / elapsed;
+    best = std::max(best, 2e-9 * static_cast<double>(repeats * edge * edge * depth) / elapsed);
+    if (elapsed >= seconds && repeats > 1) return best;
   }
 }
 

@@ -1,0 +1,53 @@
+// A Queue on a CUDA stream.
+#pragma once
+
+#include <deque>
+
+#include "cuda/cuda_signal.hpp"
+#include "cuda/kernels.hpp"
+#include "engine/engine.hpp"
+
+namespace tandem::cuda {
+
+class CudaQueue final : public Queue {
+ public:
+  CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock, int leaf_blocks);
+
+  void wait(const Event& event) override;
+  Event record() override { return record(false); }
+  Event stamp() override { return record(true); }
+
+  void fill(View a, double value) override;
+  void copy(ConstView from, View to) override;
+  void generate(View a, const SystemBlock& block) override;
+  void number_rows(View numbers, const Axis& axis, Index first) override;
+  void add_absolute_row_sums(ConstView a, View sums) override;
+  void multiply_subtract(ConstView a, ConstView b, View c) override;
+  void solve_unit_lower(ConstView l, View b) override;
+  void solve_upper(ConstView u, View x) override;
+  void factor_leaf(View panel, Range leaf, Order order) override;
+  void swap_rows(View a, ConstView partners) override;
+  void gather_rows(ConstView from, ConstView rows, View to) override;
+  void scatter_rows(ConstView from, ConstView rows, View to) override;
+  void pull_pivot_rows(View a, ConstView origins, Index first, View u) override;
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+
+ private:
+  Event record(bool timed);
+  /// Calls `start`, which puts work on the stream, unless `shape` is empty.
+  template <class Start>
+  void launch(ConstView shape, Start start);
+  bool has_room();
+
+  StreamHandle stream_;
+  BlasHandle blas_;
+  GpuClock& clock_;
+  DeviceMemory mailbox_memory_;
+  LeafMailboxes mailboxes_;
+
+  Index launches_ = 0;
+  std::deque<EventHandle> milestones_;
+};
+
+}  // namespace tandem::cuda

@@ -1,0 +1,92 @@
+#include <random>
+
+#include "lu/buffers.hpp"
+#include "support/catch.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr Index kGiB = Index{1} << 30;
+
+Index first_step(Index n, Index nb, const Grid& grid, bool on_gpu) {
+  const Tuning tuning = Tuning::of(on_gpu);
+  return Steps({.n = n, .nb = nb, .grid = grid}, tuning, tuning.widest_step).widest();
+}
+
+}  // namespace
+
+TEST_CASE("Steps cover the columns, and none is wider than the first", "[unit]") {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 500; ++trial) {
+    const Tuning tuning = Tuning::of(trial % 2 == 0);
+    const Problem problem{.n = static_cast<Index>(random() % 200000),
+                          .nb = static_cast<Index>(1 + random() % (trial % 3 == 0 ? 50 : 7000)),
+                          .grid = {1, static_cast<int>(1 + random() % 4)}};
+    const Steps steps(problem, tuning, tuning.widest_step);
+    Index widest = 0;
+    Range step = steps.starting_at(0);
+    for (; !step.empty(); step = steps.starting_at(step.end)) widest = std::max(widest, step.size());
+    REQUIRE(step.begin == problem.n);
+    REQUIRE(widest == steps.widest());
+  }
+}
+
+TEST_CASE("Steps merge small blocks and split large ones", "[unit]") {
+  CHECK(first_step(200000, 256, {2, 4}, true) == 2048);
+  CHECK(first_step(200000, 384, {2, 4}, true) == 1920);
+  CHECK(first_step(200000, 4096, {2, 4}, true) == 2048);
+  CHECK(first_step(20000, 192, {1, 2}, false) == 192);
+  CHECK(first_step(30, 2, {2, 2}, false) == 2);
+}
+
+TEST_CASE("A merged panel's owner changes from step to step", "[unit]") {
+  const Axis cols{256, 4, 0};
+  CHECK(panel_owner(cols, {512, 768}, 0) == 2);
+  CHECK(panel_owner(cols, {2048, 4096}, 1) == 1);
+  CHECK(panel_owner(cols, {4096, 6144}, 2) == 2);
+}
+
+TEST_CASE("Chunks are cut at fixed columns, and b joins the last", "[unit]") {
+  CHECK(cut_in_chunks({100, 1025}, 64, 256) ==
+        std::vector<Range>{{100, 256}, {256, 512}, {512, 768}, {768, 1025}});
+  CHECK(cut_in_chunks({5, 5}, 64, 256).empty());
+}
+
+TEST_CASE("Memory is the matrix and a few panels, in 64 bits", "[unit]") {
+  const Problem problem{.n = 98304, .nb = 2048};
+  const Index matrix = Index{8} * 98304 * 98304;
+  for (const bool on_gpu : {false, true}) {
+    const Memory memory = memory_needed(problem, 0, on_gpu, {});
+    CHECK((on_gpu ? memory.gpu : memory.host) > matrix);
+    CHECK(memory.gpu + memory.host < matrix + Index{8} * 98304 * 2048 * 4);
+  }
+  CHECK(memory_needed(problem, 1, true, {}).gpu == 0);
+  CHECK(
+      memory_needed({.n = kMaxOrder, .nb = kMaxOrder, .algorithm = {.update_depth = kMaxOrder}}, 0, false, {})
+          .host > kUnlimited / 4);
+}
+
+TEST_CASE("What the GPU cannot hold goes to the host, and little more", "[unit]") {
+  for (const Index n : {50000, 65536, 131072, 300000}) {
+    for (const Index budget : {4 * kGiB, 16 * kGiB}) {
+      INFO("n " << n << " budget " << budget / kGiB);
+      const Memory memory = memory_needed({.n = n, .nb = 512}, 0, true, {.budget = {kUnlimited, budget}});
+      CHECK(memory.gpu <= budget);
+      CHECK(memory.gpu > budget / 10 * 9);
+      CHECK(memory.host < 8 * n * n);
+      CHECK(memory.host + memory.gpu > 8 * n * n);
+    }
+  }
+}
+
+TEST_CASE("A measured share yields to the host's budget, and a fixed one does not", "[unit]") {
+  LayoutPlanner planner{
+      {.n = 40000, .nb = 2048}, {}, Tuning::of(true), true, {.budget = {2 * kGiB, kUnlimited}}};
+  const Layout measured = planner.plan(2048, 0.5);
+  CHECK(measured.cpu_cols > 0);
+  CHECK(bytes_needed(measured).host <= 2 * kGiB);
+  planner.sharing.cpu_share = 0.5;
+  CHECK(planner.plan(2048, 0).cpu_cols >= 20000);
+}
+
+}  // namespace tandem

@@ -1,0 +1,29 @@
+tandem_test_program(solver_tests
+  SOURCES
+    ../support/matrices.cpp ../support/rig.cpp
+    ../grid/axis_test.cpp ../grid/routes_test.cpp
+    ../engine/engine_test.cpp
+    ../lu/balancer_test.cpp ../lu/layout_test.cpp
+    benchmark_test.cpp pivots_test.cpp sharing_test.cpp stability_test.cpp
+  LIBRARIES tandem PkgConfig::OpenBLAS)
+
+# Runs the tests with `tags` on one of the rigs that support/rig.hpp describes.
+function(rig_test rig ranks tags)
+  set(name solver.${rig}.${ranks})
+  tandem_test(${name} RANKS ${ranks} LABELS ${ARGN} COMMAND $<TARGET_FILE:solver_tests> ${tags})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT TANDEM_RIG=${rig} OMPI_MCA_hwloc_base_binding_policy=none)
+endfunction()
+
+tandem_test(solver.units LABELS sanitize COMMAND solver_tests [unit])
+rig_test(host 1 "[engine],[solve]")
+rig_test(host 4 "[solve]")
+rig_test(shuffled 1 "[solve]")
+rig_test(shuffled 2 "[engine][small],[solve][small]" sanitize)
+rig_test(shuffled 6 "[solve]")
+rig_test(stand-in 1 "[solve],[sharing],[stand-in]")
+rig_test(stand-in 3 "[small]" sanitize)
+rig_test(stand-in 4 "[solve],[sharing],[stand-in]")
+rig_test(gpu 1 "[engine],[solve],[sharing]" gpu)
+rig_test(gpu 4 "[small]~[engine],[large]" gpu)
+rig_test(gpu-tiny 1 "[solve],[sharing]" gpu)
+rig_test(gpu-tiny 2 "[small]~[engine]" gpu)
