@@ -12,6 +12,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr Index kUsualDeviceLine = 4;
+
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
   std::string result;
   std::size_t done = 0;
@@ -32,6 +34,10 @@ Words split(std::string_view text, std::string_view separators) {
 
 bool starts_with_integer(const DatLine& line) {
   return parse_integer(leading_values(line, 1).front()).has_value();
+}
+
+bool could_be_device(const DatLine& line) {
+  return starts_with_integer(line) || line.words.front() == "file";
 }
 
 bool has_device_label(const DatLine& line) {
@@ -73,12 +79,13 @@ Index find_device_line(const std::vector<DatLine>& lines) {
   const auto labelled = std::ranges::find_if(lines, has_device_label);
   if (labelled != lines.end()) return labelled - lines.begin();
 
-  // A title may start with a number too, but the file's name comes between it and the next number.
+  // The device is the first number after the file's name. A title may start with a number too, so off its
+  // usual line the device must also have a number under it.
   for (Index i = 1; i + 1 < std::ssize(lines); ++i) {
-    const bool could_be_device = starts_with_integer(lines[i]) || lines[i].words.front() == "file";
-    if (could_be_device && !starts_with_integer(lines[i - 1]) && starts_with_integer(lines[i + 1])) return i;
+    if (!could_be_device(lines[i]) || starts_with_integer(lines[i - 1])) continue;
+    if (lines[i].number == kUsualDeviceLine || starts_with_integer(lines[i + 1])) return i;
   }
-  return std::min<Index>(3, std::ssize(lines));
+  return std::min(kUsualDeviceLine - 1, std::ssize(lines));
 }
 
 std::vector<std::string> leading_values(const DatLine& line, Index count) {

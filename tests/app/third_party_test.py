@@ -70,7 +70,9 @@ class RealOutputs(XhplTest):
             with self.subTest(n=test["n"], p=test["p"], q=test["q"]):
                 a_inf, a_one, x_inf, x_one, b_inf = reference[test["n"]]
                 norms = test["norms"]
-                self.assertEqual([f"{norms[key]:.6f}" for key in ("a_inf", "a_one", "b_inf")], [a_inf, a_one, b_inf])
+                self.assertEqual(
+                    [f"{norms[key]:.6f}" for key in ("a_inf", "a_one", "b_inf")], [a_inf, a_one, b_inf]
+                )
                 self.assertAlmostEqual(norms["x_inf"] / float(x_inf), 1, delta=1e-6)
                 self.assertAlmostEqual(norms["x_one"] / float(x_one), 1, delta=1e-6)
 

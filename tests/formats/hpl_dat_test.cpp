@@ -94,6 +94,7 @@ TEST_CASE("values out of range and ambiguous lists are errors") {
     CAPTURE(text);
     CHECK(holds(error_with({{line, text}}), fmt::format("line {}: found", line)));
   }
+  CHECK(holds(error_with({{5, "{{count}}"}}), "line 5: found '{{count}}'"));
   CHECK(holds(error_with({{13, "16,5"}}), "found '16,5'"));
 }
 
