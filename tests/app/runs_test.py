@@ -79,7 +79,7 @@ class Outputs(XhplTest):
     def test_a_dry_run_touches_no_file(self) -> None:
         self.write_input(device=8)
         self.assertIn("N      :      40       50", self.shell("xhpl --dry-run"))
-        self.assertEqual(os.listdir(self.folder), ["HPL.dat"])
+        self.assertEqual([file.name for file in self.folder.iterdir()], ["HPL.dat"])
 
     def test_results_may_share_a_redirected_standard_output(self) -> None:
         self.shell("xhpl -N 20 --json /dev/stdout >both")
