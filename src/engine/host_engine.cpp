@@ -68,7 +68,7 @@ Index HostQueue::tiles_for(double work) const {
 }
 
 void HostQueue::parallel(Index tiles, std::function<void(Index)> run) {
-  add([this, job = std::make_shared<Job>(priority_, tiles, std::move(run)), submitted = false]() mutable {
+  add([this, job = std::make_shared<TileJob>(priority_, tiles, std::move(run)), submitted = false]() mutable {
     if (std::exchange(submitted, true)) return job->finished() ? Poll::Done : Poll::Blocked;
     pool_.submit(job);
     return Poll::Advanced;

@@ -13,10 +13,10 @@ constexpr double kSpinSeconds = 200e-6;
 
 }  // namespace
 
-Job::Job(Priority priority, Index tiles, std::function<void(Index)> run)
+TileJob::TileJob(Priority priority, Index tiles, std::function<void(Index)> run)
     : priority_(priority), run_(std::move(run)), taken_(tiles), untaken_(tiles), unfinished_(tiles) {}
 
-bool Job::finished() const {
+bool TileJob::finished() const {
   if (unfinished_ > 0) return false;
   if (failure_) std::rethrow_exception(failure_);
   return true;
@@ -55,7 +55,7 @@ void WorkerPool::stop() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-void WorkerPool::submit(const std::shared_ptr<Job>& job) {
+void WorkerPool::submit(const std::shared_ptr<TileJob>& job) {
   {
     const Lock lock(mutex_);
     const auto later = std::find_if(open_jobs_.begin(), open_jobs_.end(),
@@ -90,7 +90,7 @@ void WorkerPool::await_tiles(Lock& lock, bool shares_core) {
 }
 
 void WorkerPool::run_tile(Lock& lock, int thread) {
-  const std::shared_ptr<Job> job = open_jobs_.front();
+  const std::shared_ptr<TileJob> job = open_jobs_.front();
   // A thread prefers the tile with its own number: in a leaf, those rows are in its cache.
   std::vector<bool>& taken = job->taken_;
   const Index tile = thread < std::ssize(taken) && !taken[thread]

@@ -23,9 +23,9 @@ enum class Priority {
 };
 
 /// Independent tiles of work. Any thread may take any tile, so no job waits for a thread to come.
-class Job {
+class TileJob {
  public:
-  Job(Priority priority, Index tiles, std::function<void(Index)> run);
+  TileJob(Priority priority, Index tiles, std::function<void(Index)> run);
 
   /// Throws what a tile threw.
   [[nodiscard]] bool finished() const;
@@ -66,7 +66,7 @@ class WorkerPool {
     WorkerPool& pool_;
   };
 
-  void submit(const std::shared_ptr<Job>& job);
+  void submit(const std::shared_ptr<TileJob>& job);
   /// Runs one urgent tile, if there is one.
   bool help();
   /// True if worker 0 has work, and needs the driver's core for it.
@@ -90,7 +90,7 @@ class WorkerPool {
   std::condition_variable tiles_posted_;
   std::condition_variable driver_asleep_;
   std::condition_variable job_ended_;
-  std::vector<std::shared_ptr<Job>> open_jobs_;  // with untaken tiles, the most urgent first
+  std::vector<std::shared_ptr<TileJob>> open_jobs_;  // with untaken tiles, the most urgent first
   bool driver_awake_ = false;
   bool unseen_end_ = false;
   bool stopping_ = false;
