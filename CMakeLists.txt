@@ -20,6 +20,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Warnings.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools/benchmarks)
 if(TANDEM_TESTS)
   enable_testing()
   add_subdirectory(tests)

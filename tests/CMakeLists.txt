@@ -31,7 +31,5 @@ function(tandem_test name)
 endfunction()
 
 foreach(layer solver machine formats campaign app)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()
