@@ -7,7 +7,8 @@ add_custom_target(tandem_build_info
   COMMENT "Reading the commit"
   VERBATIM)
 
-add_library(tandem_app STATIC benchmark.cpp command_line.cpp invocation.cpp job.cpp placement.cpp ${build_info})
+add_library(tandem_app STATIC
+  benchmark.cpp command_line.cpp doctor.cpp invocation.cpp job.cpp placement.cpp ${build_info})
 add_dependencies(tandem_app tandem_build_info)
 target_link_libraries(tandem_app PUBLIC tandem_campaign tandem_machine PRIVATE CLI11::CLI11)
 # Nothing here is timed, and CLI11 takes several times as long to compile with optimisation.

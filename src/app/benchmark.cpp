@@ -11,6 +11,7 @@
 #include "formats/input_error.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
+#include "machine/health.hpp"
 
 namespace tandem {
 namespace {
@@ -77,6 +78,7 @@ ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& 
                  const machine::Site& site, Solver& solver) {
   const Communicator& world = job.world();
   const bool on_gpu = site.gpu.has_value();
+  for (const std::string& finding : machine::check_health(world, site)) provenance.notices.push_back(finding);
   provenance.ranks =
       take_inventory(world, site, solver, command.quick || (on_gpu && command.limits.cpu_share != 0.0));
   const MemoryBudget budget(provenance.ranks, command.limits);

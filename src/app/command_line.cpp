@@ -211,6 +211,15 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   add_placement_options(placement_app, placement);
   add_site_options(placement_app, placement.site);
 
+  DoctorCommand doctor;
+  CLI::App& doctor_app = *app.add_subcommand("doctor", "Measure the machine and say what slows it down");
+  doctor_app.footer("");
+  Group(doctor_app, "Options")
+      .value("--json", "FILE", "Also write the measurements and findings as JSON",
+             [&](Text text) { doctor.json_file = file_name(text); });
+  add_site_options(doctor_app, doctor.site);
+  app.require_subcommand(0, 1);
+
   try {
     app.parse(std::vector(arguments.rbegin(), arguments.rend() - 1));
   } catch (const CLI::CallForHelp&) {
@@ -221,11 +230,13 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     throw InputError(fmt::format("{}; see --help", error.what()));
   }
 
-  if (!placement_app.parsed()) {
+  if (app.get_subcommands().empty()) {
     reconcile(benchmark);
     return benchmark;
   }
-  if (arguments[1] != placement_app.get_name()) throw InputError("a subcommand must come before its options");
+  if (arguments[1] != app.get_subcommands().front()->get_name())
+    throw InputError("a subcommand must come before its options");
+  if (doctor_app.parsed()) return doctor;
   return placement;
 }
 

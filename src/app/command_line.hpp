@@ -36,7 +36,12 @@ struct PlacementCommand {
   std::vector<std::string> gpus;
 };
 
-using Command = std::variant<PrintCommand, BenchmarkCommand, PlacementCommand>;
+struct DoctorCommand {
+  machine::SiteOptions site;
+  std::optional<std::string> json_file;
+};
+
+using Command = std::variant<PrintCommand, BenchmarkCommand, PlacementCommand, DoctorCommand>;
 
 /// `arguments` start with the program's name. Throws InputError.
 Command parse_command_line(const std::vector<std::string>& arguments);

@@ -9,5 +9,6 @@ namespace tandem {
 
 ExitCode execute(const Job& job, const BenchmarkCommand& command);
 ExitCode execute(const Job& job, const PlacementCommand& command);
+ExitCode execute(const Job& job, const DoctorCommand& command);
 
 }  // namespace tandem

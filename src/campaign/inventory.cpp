@@ -40,34 +40,45 @@ RankInfo unpack(const std::string& packed) {
   return rank;
 }
 
+RankInfo describe_site(const machine::Site& site) {
+  return {.host = site.host,
+          .node = site.node,
+          .cpu_model = site.cpu_model,
+          .threads = site.resources.threads,
+          .blas = host_blas(),
+          .node_bytes_available = site.node_memory_bytes,
+          .gpu = site.gpu.value_or(Gpu{}),
+          .cuda_driver = site.survey.driver_version,
+          .cuda_runtime = site.survey.runtime_version,
+          .cublas = site.survey.cublas_version};
+}
+
+std::vector<RankInfo> share(const Communicator& world, const RankInfo& own) {
+  std::vector<RankInfo> ranks;
+  ranks.reserve(world.size());
+  for (const std::string& packed : world.gather(pack(own), std::nullopt)) ranks.push_back(unpack(packed));
+  return ranks;
+}
+
 }  // namespace
+
+std::vector<RankInfo> take_inventory(const Communicator& world, const machine::Site& site) {
+  return share(world, describe_site(site));
+}
 
 std::vector<RankInfo> take_inventory(const Communicator& world, const machine::Site& site, Solver& solver,
                                      bool measure) {
   // Ranks that share a GPU must see it with all their contexts open, and before any of them allocates.
   world.barrier();
-  RankInfo own{.host = site.host,
-               .node = site.node,
-               .cpu_model = site.cpu_model,
-               .threads = site.resources.threads,
-               .blas = host_blas(),
-               .node_bytes_available = site.node_memory_bytes,
-               .gpu = site.gpu.value_or(Gpu{}),
-               .gpu_bytes_available = solver.gpu_bytes_available(),
-               .cuda_driver = site.survey.driver_version,
-               .cuda_runtime = site.survey.runtime_version,
-               .cublas = site.survey.cublas_version};
+  RankInfo own = describe_site(site);
+  own.gpu_bytes_available = solver.gpu_bytes_available();
   if (measure) {
     world.barrier();
     const Rates rates = solver.dgemm_rates();
     own.cpu_gflops = rates.cpu;
     own.gpu_gflops = rates.gpu;
   }
-
-  std::vector<RankInfo> ranks;
-  ranks.reserve(world.size());
-  for (const std::string& packed : world.gather(pack(own), std::nullopt)) ranks.push_back(unpack(packed));
-  return ranks;
+  return share(world, own);
 }
 
 }  // namespace tandem

@@ -57,6 +57,14 @@ TEST_CASE("placement takes a described machine") {
   CHECK(holds(std::get<PrintCommand>(parse("placement --help")).text, "--topology"));
 }
 
+TEST_CASE("doctor takes the placement options and none of a run's") {
+  const auto command = std::get<DoctorCommand>(parse("doctor --json a.json --threads 3"));
+  CHECK(command.json_file == "a.json");
+  CHECK(command.site.threads == 3);
+  CHECK(holds(input_error_of([] { parse("doctor -N 100"); }), "-N"));
+  CHECK(holds(input_error_of([] { parse("doctor placement"); }), "placement"));
+}
+
 TEST_CASE("a bad option is an error that names it") {
   const std::string line = GENERATE(
       "-N 1e5", "-N 100,000", "-N 010", "-N -1", "-N 5,quick", "-N quick --dry-run", "-N", "--nb 0", "-P 0",

@@ -4,6 +4,12 @@ tandem_test(machine.rules LABELS sanitize COMMAND $<TARGET_FILE:machine_test>)
 tandem_test(machine.topologies LABELS sanitize COMMAND
   sh -c [[test -n "$TANDEM_DATA_DIR" || exit 77 && exec "$@"]] sh $<TARGET_FILE:machine_test> "[topologies]")
 
+add_library(fake_nvml MODULE fake_nvml.cpp)
+tandem_test_program(doctor_test SOURCES doctor_test.cpp LIBRARIES tandem_machine)
+target_compile_definitions(doctor_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
+add_dependencies(doctor_test fake_nvml)
+tandem_test(machine.doctor LABELS sanitize COMMAND $<TARGET_FILE:doctor_test>)
+
 tandem_test_program(site_test SOURCES site_test.cpp LIBRARIES tandem_machine)
 tandem_test(machine.site.alone COMMAND $<TARGET_FILE:site_test>)
 tandem_test(machine.site.4_ranks RANKS 4 LABELS sanitize COMMAND $<TARGET_FILE:site_test>)

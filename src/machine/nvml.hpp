@@ -1,0 +1,58 @@
+// A GPU's sensors, through NVML. The library comes with the driver, so it is loaded at run time.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "tandem/index.hpp"
+
+namespace tandem::machine {
+
+/// Whatever the driver, the card or a virtual machine does not tell is empty.
+struct GpuReading {
+  std::optional<Index> link_generation;  ///< an idle link drops to a low one
+  std::optional<Index> link_width;
+  std::optional<Index> best_link_generation;  ///< that the card and its slot both have
+  std::optional<Index> best_link_width;
+
+  std::optional<Index> clock_mhz;
+  std::optional<Index> celsius;
+  std::optional<Index> watts;
+  std::optional<Index> limit_watts;
+  std::optional<Index> default_limit_watts;
+
+  std::optional<bool> thermal_slowdown;
+  std::optional<bool> power_brake;
+  std::optional<bool> hardware_slowdown;  ///< also set for a moment whenever the clock changes
+
+  std::optional<Index> processes;  ///< that compute on it, this job's included
+};
+
+/// Only reads. Without NVML, or if that does not know the GPU, every reading is empty.
+class GpuSensors {
+ public:
+  explicit GpuSensors(const std::string& pci_id, const char* library = "libnvidia-ml.so.1");
+  ~GpuSensors();
+  GpuSensors(const GpuSensors&) = delete;
+  GpuSensors& operator=(const GpuSensors&) = delete;
+
+  /// May be called from any thread.
+  [[nodiscard]] GpuReading read() const;
+
+ private:
+  /// NVML's status, or one of its errors if this driver has no such function.
+  template <class... Arguments>
+  int call(const char* function, Arguments... arguments) const;
+  /// For the functions that take the device, then `selectors`, and return an unsigned int.
+  template <class... Selectors>
+  std::optional<Index> number(const char* function, Selectors... selectors) const;
+  [[nodiscard]] std::optional<Index> watts(const char* function) const;
+  [[nodiscard]] std::optional<Index> processes() const;
+
+  std::unique_ptr<void, int (*)(void*)> library_;
+  bool initialised_ = false;
+  void* device_ = nullptr;
+};
+
+}  // namespace tandem::machine
