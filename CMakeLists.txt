@@ -1,5 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
+if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_CURRENT_BINARY_DIR)
+  message(FATAL_ERROR "Building here would overwrite the Makefile. Delete CMakeCache.txt and CMakeFiles, "
+    "and run: cmake -S . -B build")
+endif()
 project(tandem VERSION 0.1.0 DESCRIPTION "The HPL benchmark for GPUs and CPUs together" LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is g++ ${CMAKE_CXX_COMPILER_VERSION}. Set CXX to g++ 12 or later.")
+endif()
 
 option(TANDEM_TESTS "Build the tests, which need Catch2" OFF)
 option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
@@ -17,6 +25,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/Dependencies.cmake)
+include(cmake/RunPath.cmake)
 include(cmake/Warnings.cmake)
 
 add_subdirectory(src)
@@ -25,3 +34,7 @@ if(TANDEM_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
+include(cmake/Summary.cmake)

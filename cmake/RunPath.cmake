@@ -1,0 +1,32 @@
+# Records in every program where its libraries are, so that it starts with no module loaded. CMake's own
+# rule is not enough: it leaves out the folders in LIBRARY_PATH, which modules set, and the compiler's.
+
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so
+  OUTPUT_VARIABLE cxx_runtime OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+# The compiler's folder comes first, because others may hold an older C++ runtime.
+set(libraries ${cxx_runtime} ${OpenBLAS_LIBRARY} ${hwloc_LIBRARY} ${MPI_CXX_LIBRARIES})
+if(TANDEM_HAS_CUDA)
+  list(APPEND libraries ${CUDA_cudart_LIBRARY} ${CUDA_cublas_LIBRARY})
+endif()
+
+set(folders "")
+foreach(library IN LISTS libraries)
+  if(EXISTS ${library})
+    file(REAL_PATH ${library} library)
+    cmake_path(GET library PARENT_PATH folder)
+    if(NOT folder MATCHES "^(/usr)?/lib(64|/${CMAKE_LIBRARY_ARCHITECTURE})?$")
+      list(APPEND folders ${folder})
+    endif()
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES folders)
+
+list(APPEND CMAKE_BUILD_RPATH ${folders})
+list(APPEND CMAKE_INSTALL_RPATH ${folders})
+if(NOT TANDEM_BUNDLE AND NOT fmt_DIR MATCHES "^/usr/lib")
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
