@@ -20,7 +20,7 @@ struct Allowance {
   double all_turns = 0;  ///< which a node's ranks divide
 };
 
-constexpr Allowance kGpuDgemmTime{3, 4};
+constexpr Allowance kGpuDgemmTime{3, 3};
 constexpr Allowance kHostDgemmTime{1.5, 2};
 constexpr Allowance kBriefTime{0.3, 0.8};
 constexpr double kGpuWarmUpSeconds = 1;  ///< a GPU runs above its power limit at first

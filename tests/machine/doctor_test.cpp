@@ -186,7 +186,7 @@ TEST_CASE("Every rank has a partner on another node, and no node has two pairs i
     CHECK(paired.insert(pair.first).second);
     CHECK(paired.insert(pair.second).second != pair.spare);
     for (const int rank : {pair.first, pair.second}) CHECK(busy.insert({nodes[rank], pair.turn}).second);
-    CHECK(pair.turn <= 2 * per_node);
+    CHECK(pair.turn <= Index{2} * per_node);
   }
   CHECK(paired.size() == nodes.size());
   CHECK(pair_ranks({0}).empty());
