@@ -47,10 +47,12 @@ class CudaEngine final : public Engine {
   CudaEngine(Scheduler& scheduler, WorkerPool& pool, int device, std::optional<int> sms)
       : scheduler_(scheduler),
         device_(open_device(device)),
-        multiprocessors_(device_attribute(cudaDevAttrMultiProcessorCount, device)),
         clock_(cudaStreamPerThread),
         cores_(scheduler, pool, Priority::Bulk) {
-    if (sms && *sms < multiprocessors_) multiprocessors_ = partition_.emplace(device, *sms).multiprocessors();
+    int multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount, device);
+    if (sms && *sms < multiprocessors) multiprocessors = partition_.emplace(device, *sms).multiprocessors();
+    // A leaf leaves some multiprocessors free, for kernels that hold theirs while they wait for a peer.
+    leaf_limits_ = {multiprocessors - multiprocessors / 10, partition_ ? 0 : largest_leaf_cluster()};
   }
 
   [[nodiscard]] Space space() const override { return Space::Device; }
@@ -74,17 +76,14 @@ class CudaEngine final : public Engine {
     int most = 0;
     check(cudaDeviceGetStreamPriorityRange(&least, &most), "cudaDeviceGetStreamPriorityRange");
     const int level = std::min(least, most + static_cast<int>(priority));  // lower is more urgent
-    return std::make_unique<CudaQueue>(scheduler_, make_stream(level), clock_, leaf_blocks());
+    return std::make_unique<CudaQueue>(scheduler_, make_stream(level), clock_, leaf_limits_);
   }
 
   [[nodiscard]] Index leaf_width(Index rows, Index /*nbmin*/) const override {
-    return widest_leaf(rows, leaf_blocks());
+    return widest_leaf(rows, leaf_limits_);
   }
 
  private:
-  // A leaf leaves some multiprocessors free, for kernels that hold theirs while they wait for a peer.
-  [[nodiscard]] int leaf_blocks() const { return multiprocessors_ - multiprocessors_ / 10; }
-
   [[nodiscard]] StreamHandle make_stream(int level) const {
     if (partition_) return partition_->make_stream(level);
     cudaStream_t stream = nullptr;
@@ -114,7 +113,7 @@ class CudaEngine final : public Engine {
 
   Scheduler& scheduler_;
   int device_;
-  int multiprocessors_;
+  LeafLimits leaf_limits_;
   std::optional<SmPartition> partition_;
   GpuClock clock_;
   HostQueue cores_;

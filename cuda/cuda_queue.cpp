@@ -12,29 +12,6 @@ constexpr Index kMostMilestones = 4;
 // The copy engines are slow on lines shorter than this, and cannot transpose.
 constexpr Index kShortestCopiedLine = 16;
 
-constexpr double kOne = 1;
-constexpr double kMinusOne = -1;
-
-cublasOperation_t operation(const BlasOperand& operand) {
-  return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-}
-
-void start_product(cublasHandle_t blas, const Product& p) {
-  const BlasOperand left(p.a);
-  if (p.c.cols == 1) {
-    check(cublasDgemv(blas, operation(left), left.stored_rows, left.stored_cols, &kMinusOne, left.data,
-                      left.leading_dimension, p.b.data, narrow(p.b.row_stride), &kOne, p.c.data,
-                      narrow(p.c.row_stride)),
-          "cublasDgemv");
-    return;
-  }
-  const BlasOperand right(p.b);
-  check(cublasDgemm(blas, operation(left), operation(right), narrow(p.c.rows), narrow(p.c.cols),
-                    narrow(p.a.cols), &kMinusOne, left.data, left.leading_dimension, right.data,
-                    right.leading_dimension, &kOne, p.c.data, narrow(p.c.leading_dimension())),
-        "cublasDgemm");
-}
-
 bool is_consecutive(ConstView a) { return a.is_column_major() && (a.cols == 1 || a.col_stride == a.rows); }
 
 // Uses a copy engine, which leaves the multiprocessors alone, if that can do it well.
@@ -55,12 +32,16 @@ bool start_engine_copy(cudaStream_t stream, ConstView from, View to) {
 
 }  // namespace
 
-CudaQueue::CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock, int leaf_blocks)
-    : Queue(scheduler), stream_(std::move(stream)), blas_(make_blas(stream_.get())), clock_(clock) {
-  const Index bytes = LeafMailboxes::bytes_for(leaf_blocks);
+CudaQueue::CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock,
+                     const LeafLimits& leaf_limits)
+    : Queue(scheduler),
+      stream_(std::move(stream)),
+      blas_(stream_.get()),
+      clock_(clock),
+      leaf_limits_(leaf_limits) {
+  const Index bytes = LeafMailboxes::bytes_for(leaf_limits.blocks);
   check(cudaMalloc(&mailboxes_.memory, bytes), "cudaMalloc");
   mailbox_memory_.reset(mailboxes_.memory);
-  mailboxes_.most_blocks = leaf_blocks;
   check(cudaMemsetAsync(mailboxes_.memory, 0, bytes, stream_.get()), "cudaMemsetAsync");
 }
 
@@ -123,31 +104,26 @@ void CudaQueue::add_absolute_row_sums(ConstView a, View sums) {
 }
 
 void CudaQueue::multiply_subtract(ConstView a, ConstView b, View c) {
-  if (a.cols > 0) launch(c, [=, this] { start_product(blas_.get(), Product::of(a, b, c)); });
+  if (a.cols > 0) launch(c, [=, this] { blas_.multiply_subtract(a, b, c); });
 }
 
 void CudaQueue::solve_unit_lower(ConstView l, View b) {
   const auto solve = [this](ConstView block, View rows) {
     launch(rows, [=, this] { cuda::solve_unit_lower(stream(), block, rows); });
   };
-  substitute_in_blocks(l, b, kWidestSubstitution, solve, [this](ConstView left, ConstView right, View c) {
+  substitute_in_blocks(l, b, widest_substitution(b), solve, [this](ConstView left, ConstView right, View c) {
     multiply_subtract(left, right, c);
   });
 }
 
 void CudaQueue::solve_upper(ConstView u, View x) {
-  launch(x, [=, this] {
-    const BlasOperand stored(u);
-    check(cublasDtrsv(blas_.get(), stored.transposed ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
-                      operation(stored), CUBLAS_DIAG_NON_UNIT, stored.stored_rows, stored.data,
-                      stored.leading_dimension, x.data, narrow(x.row_stride)),
-          "cublasDtrsv");
-  });
+  launch(x, [=, this] { blas_.solve_upper(u, x); });
 }
 
 // The kernel is right-looking: the rows are in registers, so no order saves any traffic.
 void CudaQueue::factor_leaf(View panel, Range leaf, Order /*order*/) {
-  launch(panel.col_block(leaf), [=, this] { cuda::factor_leaf(stream(), mailboxes_, panel, leaf); });
+  launch(panel.col_block(leaf),
+         [=, this] { cuda::factor_leaf(stream(), leaf_limits_, mailboxes_, panel, leaf); });
 }
 
 void CudaQueue::swap_rows(View a, ConstView partners) {

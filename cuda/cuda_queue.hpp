@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "cuda/blas.hpp"
 #include "cuda/cuda_signal.hpp"
 #include "cuda/kernels.hpp"
 #include "engine/engine.hpp"
@@ -11,7 +12,7 @@ namespace tandem::cuda {
 
 class CudaQueue final : public Queue {
  public:
-  CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock, int leaf_blocks);
+  CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock, const LeafLimits& leaf_limits);
 
   void wait(const Event& event) override;
   Event record() override { return record(false); }
@@ -41,8 +42,9 @@ class CudaQueue final : public Queue {
   bool has_room();
 
   StreamHandle stream_;
-  BlasHandle blas_;
+  Blas blas_;
   GpuClock& clock_;
+  LeafLimits leaf_limits_;
   DeviceMemory mailbox_memory_;
   LeafMailboxes mailboxes_;
 

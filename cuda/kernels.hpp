@@ -20,21 +20,29 @@ void pull_pivot_rows(cudaStream_t stream, View a, ConstView origins, Index first
 void generate(cudaStream_t stream, View a, const SystemBlock& block);
 void add_absolute_row_sums(cudaStream_t stream, ConstView a, View sums);
 
-inline constexpr Index kWidestSubstitution = 256;
-/// For at most kWidestSubstitution rows.
+/// The most rows that solve_unit_lower takes for right-hand sides like `b`.
+Index widest_substitution(ConstView b);
 void solve_unit_lower(cudaStream_t stream, ConstView l, View b);
+
+/// A leaf's blocks wait for each other, so it has no more than are sure to run at once.
+struct LeafLimits {
+  int blocks = 0;
+  int cluster_blocks = 0;  ///< 0 where there are no clusters
+};
 
 /// The device memory through which the blocks of a leaf talk. One serves one stream.
 struct LeafMailboxes {
-  void* memory = nullptr;  ///< bytes_for(most_blocks), zeroed
-  int most_blocks = 0;     ///< that are sure to run at once, each on its own multiprocessor
+  void* memory = nullptr;  ///< bytes_for(LeafLimits::blocks), zeroed
   unsigned last_tag = 0;
 
   static Index bytes_for(int blocks);
 };
 
-Index widest_leaf(Index rows, int most_blocks);
-void factor_leaf(cudaStream_t stream, LeafMailboxes& mailboxes, View panel, Range leaf);
+/// For the whole of the current device, with the code that this build has for it.
+int largest_leaf_cluster();
+Index widest_leaf(Index rows, const LeafLimits& limits);
+void factor_leaf(cudaStream_t stream, const LeafLimits& limits, LeafMailboxes& mailboxes, View panel,
+                 Range leaf);
 
 /// cudaSuccess if this build has code that the current device runs.
 cudaError_t find_kernels();

@@ -20,7 +20,7 @@ constexpr double kLargestBulkTile = 1e10;
 // Tile edges are multiples of this, which suits the cache lines and every OpenBLAS kernel's unrolling.
 constexpr Index kTileUnit = 48;
 // A leaf's threads meet after every column, which is worth it only with this many elements each.
-constexpr Index kLeafElementsPerPart = 65536;
+constexpr Index kLeafElementsPerPart = 16384;
 
 constexpr Index kHugePage = Index{2} << 20;
 
@@ -135,14 +135,10 @@ void HostQueue::solve_upper(ConstView u, View x) {
 
 std::shared_ptr<const HostLeaf> HostQueue::factor_shared_leaf(View a, const LeafRows& rows, Order order,
                                                               const std::function<void(View)>& agree) {
-  const Index parts = std::clamp<Index>(a.size() / kLeafElementsPerPart, 1, threads());
+  const Index parts = std::clamp<Index>(a.size() / kLeafElementsPerPart, 1, pool_.most_parts());
   auto leaf = std::make_shared<HostLeaf>(a, rows, order, parts);
   for (Index col = 0; col <= a.cols; ++col) {
-    if (parts == 1) {
-      call([=] { leaf->search(col, 0); });
-    } else {
-      parallel(parts, [=](Index part) { leaf->search(col, part); });
-    }
+    call([=, this] { pool_.fork_join(parts, [&](Index part) { leaf->search(col, part); }); });
     if (col == a.cols) break;
     call([=] { leaf->propose(); });
     agree(leaf->candidate());

@@ -1,6 +1,7 @@
 #include "engine/worker_pool.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 
 #include "engine/event.hpp"
@@ -10,11 +11,15 @@ namespace {
 
 // Within a panel the next job comes in microseconds, sooner than a sleeping thread wakes.
 constexpr double kSpinSeconds = 200e-6;
+// How long threads wait for a leaf's next column. Beside a GPU they also wait for the next leaf: the
+// whole GPU may be waiting for the panel, and their own tiles are worth little.
+constexpr double kReserveOnCpu = 30e-6;
+constexpr double kReserveBesideGpu = 2e-3;
 
 }  // namespace
 
 TileJob::TileJob(Priority priority, Index tiles, std::function<void(Index)> run)
-    : priority_(priority), run_(std::move(run)), taken_(tiles), untaken_(tiles), unfinished_(tiles) {}
+    : priority_(priority), run_(std::move(run)), tiles_(tiles), unfinished_(tiles) {}
 
 bool TileJob::finished() const {
   if (unfinished_ > 0) return false;
@@ -23,7 +28,9 @@ bool TileJob::finished() const {
 }
 
 WorkerPool::WorkerPool(const Resources& resources)
-    : threads_(resources.threads), driver_has_core_(resources.driver_has_core) {
+    : threads_(resources.threads),
+      driver_has_core_(resources.driver_has_core),
+      fork_join_(threads_ + (driver_has_core_ ? 1 : 0)) {
   try {
     std::vector<std::future<void>> bindings;
     for (int worker = 0; worker < threads_; ++worker) {
@@ -33,7 +40,7 @@ WorkerPool::WorkerPool(const Resources& resources)
       bindings.push_back(bind.get_future());
       workers_.emplace_back([this, worker, bind = std::move(bind)]() mutable {
         bind();
-        work(worker);
+        work(driver_has_core_ ? worker + 1 : worker);  // part 0 goes with the driver's core
       });
     }
     for (auto& binding : bindings) binding.get();
@@ -61,45 +68,66 @@ void WorkerPool::submit(const std::shared_ptr<TileJob>& job) {
     const auto later = std::find_if(open_jobs_.begin(), open_jobs_.end(),
                                     [&](const auto& other) { return other->priority_ > job->priority_; });
     open_jobs_.insert(later, job);
-    has_open_jobs_ = true;
+    publish_open_jobs();
   }
   tiles_posted_.notify_all();
 }
 
-void WorkerPool::work(int worker) {
-  const bool shares_core = worker == 0 && !driver_has_core_;
+void WorkerPool::publish_open_jobs() {
+  has_open_jobs_ = !open_jobs_.empty();
+  has_panel_job_ = !open_jobs_.empty() && open_jobs_.front()->priority_ == Priority::Panel;
+}
+
+void WorkerPool::fork_join(Index parts, const std::function<void(Index)>& work) {
+  if (parts == 1) return work(0);
+  const bool awake = is_reserved(parts - 1);
+  reserved_parts_ = parts;
+  reserved_until_ = HUGE_VAL;
+  if (!awake) {
+    const Lock lock(mutex_);
+    tiles_posted_.notify_all();
+  }
+  fork_join_.run(parts, work);
+  reserved_until_ = now() + (driver_has_core_ ? kReserveBesideGpu : kReserveOnCpu);
+}
+
+bool WorkerPool::is_reserved(Index part) const { return part < reserved_parts_ && now() < reserved_until_; }
+
+void WorkerPool::share_drivers_core() {
   Lock lock(mutex_);
-  for (await_tiles(lock, shares_core); !stopping_; await_tiles(lock, shares_core)) {
-    if (shares_core) first_worker_busy_ = true;
-    run_tile(lock, worker);
-    if (shares_core) first_worker_busy_ = false;
-  }
-}
-
-void WorkerPool::await_tiles(Lock& lock, bool shares_core) {
-  if (shares_core) {
+  for (;;) {
     driver_asleep_.wait(lock, [&] { return stopping_ || (!driver_awake_ && !open_jobs_.empty()); });
-    return;
+    if (stopping_) return;
+    first_worker_busy_ = true;
+    run_tile(lock);
+    first_worker_busy_ = false;
   }
-  for (const double give_up = now() + kSpinSeconds; open_jobs_.empty() && now() < give_up;) {
-    lock.unlock();
-    while (!has_open_jobs_ && now() < give_up) std::this_thread::yield();
-    lock.lock();
-  }
-  tiles_posted_.wait(lock, [&] { return stopping_ || !open_jobs_.empty(); });
 }
 
-void WorkerPool::run_tile(Lock& lock, int thread) {
+void WorkerPool::work(Index part) {
+  if (part == 0) return share_drivers_core();
+  for (;;) {
+    spin(part);
+    Lock lock(mutex_);
+    tiles_posted_.wait(lock, [&] { return stopping_ || !open_jobs_.empty() || is_reserved(part); });
+    if (stopping_) return;
+    if (has_panel_job_ || (has_open_jobs_ && !is_reserved(part))) run_tile(lock);
+  }
+}
+
+void WorkerPool::spin(Index part) {
+  const double give_up = now() + kSpinSeconds;
+  while (!has_panel_job_ && (is_reserved(part) || (!has_open_jobs_ && now() < give_up))) {
+    if (!fork_join_.help(part)) std::this_thread::yield();
+  }
+}
+
+void WorkerPool::run_tile(Lock& lock) {
   const std::shared_ptr<TileJob> job = open_jobs_.front();
-  // A thread prefers the tile with its own number: in a leaf, those rows are in its cache.
-  std::vector<bool>& taken = job->taken_;
-  const Index tile = thread < std::ssize(taken) && !taken[thread]
-                         ? thread
-                         : std::find(taken.begin(), taken.end(), false) - taken.begin();
-  taken[tile] = true;
-  if (--job->untaken_ == 0) {
+  const Index tile = job->next_tile_++;
+  if (job->next_tile_ == job->tiles_) {
     open_jobs_.erase(open_jobs_.begin());
-    has_open_jobs_ = !open_jobs_.empty();
+    publish_open_jobs();
   }
 
   lock.unlock();
@@ -124,7 +152,7 @@ bool WorkerPool::help() {
   // With a core of its own the driver has a GPU to feed, and helps with the panel only.
   const Priority least = driver_has_core_ ? Priority::Panel : Priority::Prepare;
   if (open_jobs_.empty() || open_jobs_.front()->priority_ > least) return false;
-  run_tile(lock, driver_has_core_ ? threads_ : 0);
+  run_tile(lock);
   return true;
 }
 

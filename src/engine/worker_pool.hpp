@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "engine/fork_join.hpp"
 #include "tandem/hardware.hpp"
 
 namespace tandem {
@@ -34,8 +35,8 @@ class TileJob {
   friend class WorkerPool;
   Priority priority_;
   std::function<void(Index)> run_;
-  std::vector<bool> taken_;
-  Index untaken_;
+  Index tiles_;
+  Index next_tile_ = 0;
   std::atomic<Index> unfinished_;
   std::exception_ptr failure_;
 };
@@ -67,6 +68,10 @@ class WorkerPool {
   };
 
   void submit(const std::shared_ptr<TileJob>& job);
+  /// Runs `work` on up to most_parts() parts, and returns when they are done. The threads that took part
+  /// stay away from less urgent tiles for a moment, since the next call is about to come.
+  void fork_join(Index parts, const std::function<void(Index)>& work);
+  [[nodiscard]] Index most_parts() const { return fork_join_.most_parts(); }
   /// Runs one urgent tile, if there is one.
   bool help();
   /// True if worker 0 has work, and needs the driver's core for it.
@@ -77,9 +82,12 @@ class WorkerPool {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  void work(int worker);
-  void await_tiles(Lock& lock, bool shares_core);
-  void run_tile(Lock& lock, int thread);
+  void work(Index part);
+  void share_drivers_core();
+  void spin(Index part);
+  [[nodiscard]] bool is_reserved(Index part) const;
+  void run_tile(Lock& lock);
+  void publish_open_jobs();
   void set_driver_awake(bool awake);
   void stop();
 
@@ -94,8 +102,15 @@ class WorkerPool {
   bool driver_awake_ = false;
   bool unseen_end_ = false;
   bool stopping_ = false;
+
+  // For threads that look without the lock.
   std::atomic<bool> has_open_jobs_ = false;
+  std::atomic<bool> has_panel_job_ = false;
   std::atomic<bool> first_worker_busy_ = false;
+
+  ForkJoin fork_join_;
+  std::atomic<Index> reserved_parts_ = 0;
+  std::atomic<double> reserved_until_ = 0;
 
   std::vector<std::thread> workers_;
 };

@@ -5,8 +5,8 @@
 namespace tandem {
 namespace {
 
-// The part of a step in which the cores can compute. In the rest they wait for L and U, or for each other.
-constexpr double kUsable = 0.94;
+// The part of a step in which the cores can compute. In the rest they wait for L and U.
+constexpr double kUsable = 0.97;
 // How much the latest update counts. High, to follow a change of load within a few steps.
 constexpr double kNewWeight = 0.7;
 

@@ -13,14 +13,15 @@ double flops_of(const Tile& tile, Index depth) {
 }  // namespace
 
 struct CpuUpdate::Shared {
-  explicit Shared(std::vector<Tile> all) : tiles(std::move(all)), claimed(tiles.size()) {}
+  explicit Shared(std::vector<Tile> all)
+      : tiles(std::move(all)), claimed(tiles.size()), running_since(tiles.size()) {}
 
   bool claim(Index tile) { return !claimed[tile].exchange(true); }
 
   std::vector<Tile> tiles;
   std::vector<std::atomic<bool>> claimed;
-  std::atomic<double> flops = 0;
-  std::atomic<double> thread_seconds = 0;
+  std::vector<std::atomic<double>> running_since;  // 0 unless a thread is at it
+  std::atomic<double> finished_flops = 0;
   Event handed_over;  // the driver's alone
 };
 
@@ -48,12 +49,12 @@ CpuUpdate::CpuUpdate(const Context& context, Panel& panel, ConstView u, View c, 
   span_.begin = cores.stamp();
   cores.parallel(std::ssize(shared_->tiles), [shared = shared_, host_l, host_u, c](Index which) {
     if (!shared->claim(which)) return;
-    const double start = now();
+    shared->running_since[which] = now();
     const Tile& tile = shared->tiles[which];
     host::multiply_subtract(host_l.row_block(tile.rows), host_u.col_block(tile.cols),
                             c.block(tile.rows, tile.cols));
-    shared->thread_seconds += now() - start;
-    shared->flops += flops_of(tile, host_l.cols);
+    shared->running_since[which] = 0;
+    shared->finished_flops += flops_of(tile, host_l.cols);
   });
   cores.add([shared = shared_] { return shared->handed_over.done() ? Poll::Done : Poll::Blocked; });
   span_.end = cores.stamp();
@@ -75,8 +76,14 @@ double CpuUpdate::hand_over_unstarted(const Context& context) {
 }
 
 Effort CpuUpdate::effort() const {
-  if (shared_->flops > 0) return {shared_->flops, shared_->thread_seconds / threads_};
-  return {0, span_.begin.done() ? now() - span_.begin.time() : 0};
+  const double flops = shared_->finished_flops;
+  if (!span_.begin.done()) return {};
+  const double end = span_.end.done() ? span_.end.time() : now();
+  double seconds = end - span_.begin.time();
+  for (const double since : shared_->running_since) {
+    if (since > 0 && flops > 0) seconds -= (end - since) / threads_;
+  }
+  return {flops, seconds};
 }
 
 }  // namespace tandem

@@ -22,7 +22,7 @@ class CpuUpdate {
   /// Has the GPU do the tiles that no thread has started, and waits for that. Returns their flops.
   double hand_over_unstarted(const Context& context);
 
-  /// The tiles finished so far, over the time that they took on average per thread.
+  /// The tiles finished so far, and the time so far less what has gone into unfinished ones.
   [[nodiscard]] Effort effort() const;
 
  private:

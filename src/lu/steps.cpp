@@ -5,6 +5,8 @@
 namespace tandem {
 namespace {
 
+constexpr Index kFewestSteps = 16;
+
 Index power_of_two_up_to(Index value) {
   return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(value)));
 }
@@ -14,8 +16,9 @@ Index power_of_two_up_to(Index value) {
 Steps::Steps(const Problem& problem, const Tuning& tuning, Index depth)
     : problem_(problem),
       ratio_(tuning.columns_per_step_column),
+      deep_while_(ratio_ * tuning.widest_step),
       // A small problem keeps its blocks as steps, so that a sweep of its variants has something to vary.
-      narrowest_(std::min({tuning.narrowest_step, depth, std::max(problem.nb, problem.n / ratio_)})),
+      narrowest_(std::min({tuning.narrowest_step, depth, std::max(problem.nb, problem.n / kFewestSteps)})),
       depth_(depth),
       ignores_blocks_(tuning.ignores_blocks && problem.grid.q == 1) {}
 
@@ -24,7 +27,8 @@ Range Steps::starting_at(Index begin) const {
   if (problem_.algorithm.update_depth > 0) return until(begin + problem_.algorithm.update_depth);
 
   const Index left = (problem_.n - begin) / problem_.grid.q;
-  const Index wanted = std::clamp(power_of_two_up_to(left / ratio_), narrowest_, depth_);
+  const Index wanted =
+      left >= deep_while_ ? depth_ : std::clamp(power_of_two_up_to(left / ratio_), narrowest_, depth_);
   if (ignores_blocks_) return until(begin + wanted);
 
   const Index nb = problem_.nb;

@@ -24,6 +24,7 @@ class Steps {
  private:
   Problem problem_;
   Index ratio_;
+  Index deep_while_;  // this many columns are left
   Index narrowest_;
   Index depth_;
   bool ignores_blocks_;

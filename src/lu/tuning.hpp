@@ -9,7 +9,7 @@ namespace tandem {
 struct Tuning {
   /// A step is as wide as this part of the columns that a rank has left, within these bounds: DGEMM
   /// wants depth, while the panel and the solve for U cost more the wider they are.
-  Index columns_per_step_column = 16;
+  Index columns_per_step_column = 8;
   Index narrowest_step = 0;
   Index widest_step = 0;
   /// Deeper, since every step moves all the streamed columns over the link and back.

@@ -32,18 +32,35 @@ View Updater::u_of(const Panel& panel, Range cols) const {
   return context_.buffers.u.block({0, panel.width()}, cols);
 }
 
-Event Updater::prepare(const Lane& lane, Panel& panel, Range chunk) {
-  lane.queue.wait(panel.ready);
-  context_.matrix.await(lane.queue, chunk);
-  const auto add_work = [&] { swap_and_solve(context_, lane, panel, chunk, u_of(panel, chunk)); };
-  Event u_ready = context_.timeline.measure(&PhaseSeconds::swap, lane.queue, add_work).end;
-  panel.readers.push_back(u_ready);
-  return u_ready;
+void Updater::await_inputs(Queue& queue, const Panel& panel, Range chunk) const {
+  queue.wait(panel.ready);
+  context_.matrix.await(queue, chunk);
+}
+
+// Not timed by itself: every time stamp costs the critical path a few microseconds.
+void Updater::look_ahead(Panel& panel, Range cols) {
+  if (cols.empty()) return;
+  const Lane lane{*context_.queues.panel, *context_.channels.look_ahead_rows, context_.buffers.exchange[0]};
+  await_inputs(lane.queue, panel, cols);
+  for (const Range chunk : cols.pieces(context_.layout.widest_chunk())) {
+    swap_and_solve(context_, lane, panel, chunk, u_of(panel, chunk));
+    store_u(context_, lane.queue, panel, chunk, u_of(panel, chunk));
+  }
+  for (const Slab& slab : context_.matrix.slabs(cols)) {
+    if (!slab.resident) throw std::logic_error("a coming panel's columns are not on the engine");
+    lane.queue.multiply_subtract(panel.l21(), u_of(panel, slab.cols), slab.values.row_block(panel.below));
+  }
+  look_ahead_end_ = lane.queue.record();
+  context_.matrix.in_use_until(cols, look_ahead_end_);
+  panel.readers.push_back(look_ahead_end_);
 }
 
 Span Updater::multiply(Queue& queue, const Panel& panel, const Slab& slab, const Event& u_ready) {
   const View u = u_of(panel, slab.cols);
   const View c = slab.values.row_block(panel.below);
+  // Where the panels set the pace, the next one's columns should not have to share the engine.
+  if (context_.layout.lookahead == 1 && context_.layout.on_gpu && !getenv("X_NOWAIT"))
+    queue.wait(look_ahead_end_);
   Span span;
   if (slab.resident) {
     queue.wait(u_ready);
@@ -54,18 +71,6 @@ Span Updater::multiply(Queue& queue, const Panel& panel, const Slab& slab, const
   }
   context_.matrix.in_use_until(slab.cols, span.end);
   return span;
-}
-
-void Updater::look_ahead(Panel& panel, Range cols) {
-  const Lane lane{*context_.queues.panel, *context_.channels.look_ahead_rows, context_.buffers.exchange[0]};
-  for (const Range chunk : cols.pieces(context_.layout.widest_chunk())) {
-    prepare(lane, panel, chunk);
-    store_u(context_, lane.queue, panel, chunk, u_of(panel, chunk));
-    for (const Slab& slab : context_.matrix.slabs(chunk)) {
-      if (!slab.resident) throw std::logic_error("a coming panel's columns are not on the engine");
-      panel.readers.push_back(multiply(lane.queue, panel, slab, {}).end);
-    }
-  }
 }
 
 Index Updater::divide(const Panel& panel, Range cols) {
@@ -90,7 +95,10 @@ void Updater::trailing(Panel& panel, Index first) {
                 .cpu_flops = column_flops * static_cast<double>(cpu_cols.size())};
 
   for (const Range chunk : cut_in_chunks(cols, layout.tuning.narrowest_chunk, layout.widest_chunk())) {
-    const Event u_ready = prepare(lane, panel, chunk);
+    await_inputs(lane.queue, panel, chunk);
+    const auto prepare = [&] { swap_and_solve(context_, lane, panel, chunk, u_of(panel, chunk)); };
+    const Event u_ready = context_.timeline.measure(&PhaseSeconds::swap, lane.queue, prepare).end;
+    panel.readers.push_back(u_ready);
     Queue& queue = *context_.queues.update[chunks_++ % 2];
     for (const Slab& slab : matrix.slabs(chunk.intersect({first, cpu_cols.begin}))) {
       update.engine_spans.push_back(multiply(queue, panel, slab, u_ready));

@@ -47,8 +47,7 @@ class Updater {
   [[nodiscard]] View u_of(const Panel& panel, Range cols) const;
   /// Moves columns between the GPU and the host for this update. Returns the cores' first column.
   Index divide(const Panel& panel, Range cols);
-  /// Swaps and solves a chunk. Returns when U is there.
-  Event prepare(const Lane& lane, Panel& panel, Range chunk);
+  void await_inputs(Queue& queue, const Panel& panel, Range chunk) const;
   Span multiply(Queue& queue, const Panel& panel, const Slab& slab, const Event& u_ready);
   void account(Update& update);
 
@@ -57,6 +56,7 @@ class Updater {
   Streamer streamer_;
   std::deque<Update> open_;
   Index chunks_ = 0;
+  Event look_ahead_end_;
 
   UpdateTally tally_;
   double handed_over_flops_ = 0;  // which the GPU did during the update after their own

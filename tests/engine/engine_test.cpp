@@ -126,10 +126,20 @@ TEST_CASE("Copies and products work between any layouts", "[engine][small]") {
   }
 }
 
+TEST_CASE("A large product with odd edges agrees with the host's BLAS", "[engine]") {
+  Bench bench;
+  const auto a = bench.random(2049, 1024, Major::Column);
+  const auto b = bench.random(1024, 2051, Major::Row);
+  const auto c = bench.random(2049, 2051, Major::Row);
+  bench.queue().multiply_subtract(a.device, b.device, c.device);
+  host::multiply_subtract(a.host, b.host, c.host);
+  CHECK(bench.error(c) < 1e-11);
+}
+
 TEST_CASE("The triangular solve undoes a product", "[engine][small]") {
   Bench bench;
   for (const auto& [rows, cols] : std::vector<std::pair<Index, Index>>{
-           {1, 5}, {17, 1}, {32, 32}, {50, 9}, {100, 21}, {256, 10}, {300, 7}, {70, 1100}}) {
+           {1, 5}, {17, 1}, {32, 32}, {50, 9}, {100, 21}, {256, 10}, {300, 7}, {150, 1100}}) {
     for (const Major major : {Major::Row, Major::Column}) {
       const auto l = bench.random(rows, rows, Major::Column);
       Bench::for_each(l.host,
@@ -158,10 +168,21 @@ TEST_CASE("A leaf is unblocked LU with whole rows swapped", "[engine][small]") {
   }
 }
 
+TEST_CASE("A leaf divides by a pivot that has no reciprocal", "[engine][small]") {
+  Bench bench;
+  const auto column = bench.random(2, 1, Major::Column);
+  column.host(0) = 0x1p-1030;
+  column.host(1) = 0x1p-1031;
+  bench.upload(column);
+  bench.queue().factor_leaf(column.device, {0, 1}, Order::Right);
+  column.host(1) = 0.5;
+  CHECK(bench.error(column) == 0);
+}
+
 TEST_CASE("A leaf may be taller than the GPU's registers", "[engine]") {
   for (const std::optional<int> sms : {std::optional<int>(), std::optional(8)}) {
     Bench bench({.gpu_sms = sms});
-    for (const Index rows : {7000, 30000, 150000}) {
+    for (const Index rows : {3000, 7000, 30000, 150000}) {
       check_leaf(bench, rows, bench.engine().leaf_width(rows, 12), Order::Crout);
     }
   }

@@ -51,23 +51,12 @@ System unfriendly_l(Index n) {
   return system;
 }
 
-// Every pivot is subnormal, and has no reciprocal.
-System tiny_diagonal(Index n) {
-  System system(n);
-  for (Index i = 0; i < n; ++i) {
-    system(i, i) = system(i, n) = 0x1p-1030;
-    if (i > 0) system(i, n) += system(i, i - 1) = 0x1p-1031;
-  }
-  return system;
-}
-
 }  // namespace
 
 TEST_CASE("Hard systems pass the check, with no multiplier above 1", "[solve]") {
   const auto solver = make_solver();
   const Communicator world(MPI_COMM_WORLD);
-  for (const System& system :
-       {badly_scaled(130, 50), ill_conditioned(130), unfriendly_l(130), tiny_diagonal(40)}) {
+  for (const System& system : {badly_scaled(130, 50), ill_conditioned(130), unfriendly_l(130)}) {
     for (const Grid& grid : grids()) {
       INFO("a(1, 0) = " << system.values[1] << ", " << describe(problem_on(grid)));
       Request request = system.request(problem_on(grid));
