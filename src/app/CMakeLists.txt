@@ -14,5 +14,5 @@ target_link_libraries(tandem_app PUBLIC tandem_campaign tandem_machine PRIVATE C
 # Nothing here is timed, and CLI11 takes several times as long to compile with optimisation.
 target_compile_options(tandem_app PRIVATE -O0)
 
-add_executable(xhpl main.cpp)
+add_executable(xhpl main.cpp start_mask.cpp)
 target_link_libraries(xhpl PRIVATE tandem_app)

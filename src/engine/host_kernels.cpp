@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/blas_shapes.hpp"
+#include "engine/serial_openmp.hpp"
 #include "tandem/hardware.hpp"
 
 namespace tandem {
@@ -42,6 +43,7 @@ void copy_row(ConstView from, Index from_row, View to, Index to_row) {
 void solve_diagonal_block(ConstView l, View b) {
   const bool turn = !b.is_column_major();  // then solve X' L' = B'
   const BlasOperand x(b);
+  const SerialOpenMp serial;
   cblas_dtrsm(CblasColMajor, turn ? CblasRight : CblasLeft, CblasLower, turn ? CblasTrans : CblasNoTrans,
               CblasUnit, x.stored_rows, x.stored_cols, 1.0, l.data, narrow(l.leading_dimension()), b.data,
               x.leading_dimension);
@@ -86,6 +88,7 @@ void generate(View a, const SystemBlock& block) {
 
 void add_absolute_row_sums(ConstView a, View sums) {
   if (a.is_row_major()) {
+    const SerialOpenMp serial;
     for (Index i = 0; i < a.rows; ++i) sums(i) += cblas_dasum(narrow(a.cols), &a(i), 1);
     return;
   }
@@ -100,6 +103,7 @@ void multiply_subtract(ConstView a, ConstView b, View c) {
   const BlasOperand left(p.a);
   const int rows = narrow(p.c.rows);
   const int cols = narrow(p.c.cols);
+  const SerialOpenMp serial;
   if (cols == 1) {
     cblas_dgemv(CblasColMajor, operation(left), left.stored_rows, left.stored_cols, -1.0, left.data,
                 left.leading_dimension, p.b.data, increment(p.b), 1.0, p.c.data, increment(p.c));
@@ -129,6 +133,7 @@ void solve_upper(ConstView u, View x) {
 void divide(View column, double pivot) {
   if (pivot == 0 || column.empty()) return;
   if (std::isnormal(pivot)) {
+    const SerialOpenMp serial;
     cblas_dscal(narrow(column.rows), 1 / pivot, column.data, increment(column));
   } else {  // the reciprocal would overflow, or hide an infinity
     for (Index i = 0; i < column.rows; ++i) column(i) /= pivot;
