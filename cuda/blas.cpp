@@ -103,9 +103,8 @@ void Blas::as_cublas_chooses(const Product& product) {
 
 bool Blas::with_update_kernel(const Product& product) {
   const auto& [a, b, c] = product;
-  const bool suits = c.size() >= (getenv("X_UE") ? atol(getenv("X_UE")) : kUpdateElements) &&
-                     a.cols >= (getenv("X_UD") ? atoi(getenv("X_UD")) : kUpdateDepth) &&
-                     a.is_column_major() && !b.is_column_major();
+  const bool suits =
+      c.size() >= kUpdateElements && a.cols >= kUpdateDepth && a.is_column_major() && !b.is_column_major();
   if (!update_kernel_ || !suits || !is_aligned(a) || !is_aligned(b) || !is_aligned(c)) return false;
   const Shape left = shape_of(a);
   const Shape right = shape_of(b);

@@ -2,10 +2,9 @@
 //
 // Threads keep their rows in registers, and a row's current column is always its first register: the
 // update shifts the rest down, so the loop over columns need not be unrolled. Rows are relabelled, not
-// moved, until the end. Rows that the registers cannot hold are worked on in memory.
+// moved, until the end. A column takes as long as its chain of dependent instructions, so that is kept
+// short and almost free of branches.
 #pragma once
-
-#include <limits>
 
 #include "cuda/leaf_grid_exchange.cuh"
 #include "engine/view.hpp"
@@ -20,28 +19,26 @@ struct LeafTask {
   unsigned first_tag;
 };
 
-// Turns a column into multipliers.
-struct Divider {
-  double pivot;
-  bool by_reciprocal;  // unless that would overflow, or hide an infinity
-  double reciprocal;
-
-  __device__ explicit Divider(double value)
-      : pivot(value == 0 ? 1 : value),
-        by_reciprocal(fabs(pivot) >= std::numeric_limits<double>::min() && isfinite(pivot)),
-        reciprocal(1 / pivot) {}
-  __device__ double operator()(double value) const {
-    return by_reciprocal ? value * reciprocal : value / pivot;
-  }
+/// A block has kThreads * kRows rows of up to kWidth columns in registers. With kOverflows there may be
+/// more rows than that, which are worked on in memory.
+template <int threads, int width, int rows, bool overflows = false>
+struct LeafShape {
+  static constexpr int kThreads = threads;
+  static constexpr int kWidth = width;
+  static constexpr int kRows = rows;
+  static constexpr bool kOverflows = overflows;
+  static constexpr Index kRowsPerBlock = Index{threads} * rows;
 };
 
-/// A block's part: kRows rows a thread, of up to kWidth columns.
-template <template <int> class ExchangeOf, int kThreads, int kWidth, int kRows>
+template <template <int> class ExchangeOf, class Shape>
 class Leaf {
- public:
+  static constexpr int kThreads = Shape::kThreads;
+  static constexpr int kWidth = Shape::kWidth;
+  static constexpr int kRows = Shape::kRows;
   static constexpr int kWarps = kThreads / kWarp;
   using Exchange = ExchangeOf<kWarps>;
 
+ public:
   struct Shared {
     Candidate of_warps[2][kWarps];  // used in turn: a warp may propose while another still reads
     typename Exchange::Shared exchange;
@@ -53,10 +50,12 @@ class Leaf {
         shared_(shared),
         exchange_(shared.exchange, task.mailboxes, task.first_tag),
         rows_(static_cast<unsigned>(task.panel.rows)),
-        in_registers_(gridDim.x * kThreads * kRows) {}
+        in_registers_(gridDim.x * kThreads * kRows),
+        column_(&at(origin_of(0), 0)) {}
 
   __device__ void run() {
     load();
+    propose<kWidth>(0);
     exchange_.await_start();
     // The last columns need only half of the registers.
     const int halfway = max(0, task_.width - kWidth / 2);
@@ -71,14 +70,14 @@ class Leaf {
   __device__ void factor_columns(int begin, int end) {
 #pragma unroll 1
     for (int col = begin; col < end; ++col) {
-      Candidate* of_warps = shared_.of_warps[col % 2];
-      propose<kLive>(of_warps[warp()], col);
       __syncthreads();
-      const Candidate& pivot = exchange_.template choose<kLive>(of_warps, col);
-      eliminate<kLive>(col, pivot);
+      const Candidate& pivot = exchange_.template choose<kLive>(shared_.of_warps[col & 1], col);
       if (goes_to_ == col) goes_to_ = pivot.place;
       if (lane() == pivot.origin) goes_to_ = col;
       if (lane() == col) comes_from_ = pivot.origin;
+      if constexpr (Shape::kOverflows) eliminate_in_memory(col, pivot);
+      eliminate<kLive>(col, pivot);
+      propose<kLive>(col + 1);
     }
   }
 
@@ -86,6 +85,86 @@ class Leaf {
     return task_.panel.data[row + (task_.first_col + col) * task_.panel.col_stride];
   }
   __device__ static unsigned origin_of(int r) { return (blockIdx.x * kRows + r) * kThreads + threadIdx.x; }
+
+  __device__ static double divide(double value, double pivot) { return pivot == 0 ? value : value / pivot; }
+
+  __device__ void load() {
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      place_[r] = origin_of(r) < rows_ ? origin_of(r) : kNoRow;
+      // Past the edges it reads the last row or column again, and what becomes of that is never used.
+      const double* element = &at(min(origin_of(r), rows_ - 1), 0);
+#pragma unroll
+      for (int k = 0; k < kWidth; ++k) {
+        values_[r][k] = *element;
+        if (k + 1 < task_.width) element += task_.panel.col_stride;
+      }
+    }
+    if constexpr (Shape::kOverflows) {
+      for_rows_in_memory(0, [&](unsigned row) { consider_in_memory(row, at(row, 0)); });
+    }
+  }
+
+  template <int kLive>
+  __device__ void propose(int col) {
+    PivotKey best = PivotKey::of(values_[0][0], place_[0]);
+    double best_value = values_[0][0];
+    int best_r = 0;
+    const auto consider = [&](PivotKey key, double value, int r) {
+      if (!key.beats(best)) return;
+      best = key;
+      best_value = value;
+      best_r = r;
+    };
+#pragma unroll
+    for (int r = 1; r < kRows; ++r) consider(PivotKey::of(values_[r][0], place_[r]), values_[r][0], r);
+    if constexpr (Shape::kOverflows) consider(best_in_memory_, best_value_in_memory_, kRows);
+    double reciprocal = plain_reciprocal(best_value);
+    asm volatile("" : "+d"(reciprocal));  // here, beside the comparison, and not after it
+
+    if (lane() != best_lane(best)) return;
+    Candidate& mine = shared_.of_warps[col & 1][warp()];
+    mine.place = best.place;
+    mine.origin = best_r < kRows ? origin_of(best_r) : best.place;
+    mine.reciprocal = reciprocal;
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      if (r != best_r) continue;
+#pragma unroll
+      for (int k = 0; k < kLive; ++k) mine.values[k] = values_[r][k];
+    }
+    if (Shape::kOverflows && best_r == kRows) {
+#pragma unroll 1
+      for (int k = 0; col + k < task_.width; ++k) mine.values[k] = at(best.place, col + k);
+    }
+  }
+
+  // A row that has been a pivot row only shifts, and so stores its part of U column by column.
+  template <int kLive>
+  __device__ void eliminate(int col, const Candidate& pivot) {
+    double multipliers[kRows];
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) multipliers[r] = values_[r][0] * pivot.reciprocal;
+    if (!has_plain_reciprocal(pivot.values[0])) {
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) multipliers[r] = divide(values_[r][0], pivot.values[0]);
+    }
+#pragma unroll
+    for (int r = 0; r < kRows; ++r) {
+      if (place_[r] == col) place_[r] = pivot.place;
+      if (origin_of(r) == pivot.origin) place_[r] = kNoRow;
+      const bool is_pivot_row = place_[r] == kNoRow;
+      if (origin_of(r) < rows_) column_[r * kThreads] = is_pivot_row ? values_[r][0] : multipliers[r];
+      if (is_pivot_row) multipliers[r] = 0;
+    }
+    column_ += task_.panel.col_stride;
+#pragma unroll
+    for (int k = 1; k < kLive; ++k) {
+      const double u = pivot.values[k];
+#pragma unroll
+      for (int r = 0; r < kRows; ++r) values_[r][k - 1] = values_[r][k] - multipliers[r] * u;
+    }
+  }
 
   template <class Visit>
   __device__ void for_rows_in_memory(int pivots_so_far, Visit visit) const {
@@ -97,81 +176,22 @@ class Leaf {
     }
   }
 
-  __device__ void load() {
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      place_[r] = origin_of(r) < rows_ ? origin_of(r) : kNoRow;
-#pragma unroll
-      for (int k = 0; k < kWidth; ++k)
-        values_[r][k] = place_[r] != kNoRow && k < task_.width ? at(origin_of(r), k) : 0;
-    }
-    for_rows_in_memory(0, [&](unsigned row) { consider_in_memory(row, at(row, 0)); });
-  }
-
   __device__ void consider_in_memory(unsigned row, double value) {
     const PivotKey key = PivotKey::of(value, row);
-    if (key.beats(best_in_memory_)) best_in_memory_ = key;
+    if (!key.beats(best_in_memory_)) return;
+    best_in_memory_ = key;
+    best_value_in_memory_ = value;
   }
 
-  template <int kLive>
-  __device__ void propose(Candidate& mine, int col) {
-    PivotKey best = best_in_memory_;
-    int best_r = kRows;
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const PivotKey key = PivotKey::of(values_[r][0], place_[r]);
-      if (key.beats(best)) {
-        best = key;
-        best_r = r;
-      }
-    }
-    if (lane() != best_lane(best)) return;
-    mine.place = best.place;
-    mine.origin = best_r < kRows ? origin_of(best_r) : best.place;
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      if (r != best_r) continue;
-#pragma unroll
-      for (int k = 0; k < kLive; ++k) mine.values[k] = values_[r][k];
-    }
-    if (best_r == kRows && best.place != kNoRow) {
-#pragma unroll 1
-      for (int k = 0; col + k < task_.width; ++k) mine.values[k] = at(best.place, col + k);
-    }
-  }
-
-  template <int kLive>
-  __device__ void eliminate(int col, const Candidate& pivot) {
-    const Divider divide(pivot.values[0]);
-    const unsigned pivot_origin = pivot.origin;
-    const unsigned pivot_place = pivot.place;
-    double multipliers[kRows];
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      if (place_[r] == col) place_[r] = pivot_place;
-      if (origin_of(r) == pivot_origin && pivot_origin < in_registers_) place_[r] = kNoRow;
-      multipliers[r] = divide(values_[r][0]);
-      if (place_[r] != kNoRow) at(origin_of(r), col) = multipliers[r];
-    }
-#pragma unroll
-    for (int k = 1; k < kLive; ++k) {
-      const double u = pivot.values[k];
-#pragma unroll
-      for (int r = 0; r < kRows; ++r) values_[r][k - 1] = values_[r][k] - multipliers[r] * u;
-    }
-
-    if (blockIdx.x == 0 && threadIdx.x < task_.width - col && pivot_origin < in_registers_) {
-      at(pivot_origin, col + threadIdx.x) = pivot.values[threadIdx.x];  // this row of U
-    }
-    if (rows_ > in_registers_) eliminate_in_memory(col, pivot, divide);
-  }
-
-  __device__ void eliminate_in_memory(int col, const Candidate& pivot, const Divider& divide) {
+  __device__ void eliminate_in_memory(int col, const Candidate& pivot) {
     if (threadIdx.x == 0) shared_.pivot_origins[col] = pivot.origin;
     best_in_memory_ = {};
     for_rows_in_memory(col, [&](unsigned row) {
       if (row == pivot.origin) return;
-      const double multiplier = at(row, col) = divide(at(row, col));
+      // The same arithmetic as in registers, so that equal rows stay equal.
+      double& head = at(row, col);
+      const double multiplier = head =
+          has_plain_reciprocal(pivot.values[0]) ? head * pivot.reciprocal : divide(head, pivot.values[0]);
       constexpr int kBatch = 4;  // loads in flight
 #pragma unroll 1
       for (int first = 1; col + first < task_.width; first += kBatch) {
@@ -180,8 +200,9 @@ class Leaf {
         for (int k = 0; k < kBatch; ++k) batch[k] = at(row, min(col + first + k, task_.width - 1));
 #pragma unroll
         for (int k = 0; k < kBatch; ++k) {
-          if (col + first + k < task_.width)
-            at(row, col + first + k) = batch[k] -= multiplier * pivot.values[first + k];
+          if (col + first + k >= task_.width) break;
+          batch[k] -= multiplier * pivot.values[first + k];
+          at(row, col + first + k) = batch[k];
         }
         if (first == 1) consider_in_memory(row, batch[0]);
       }
@@ -191,24 +212,26 @@ class Leaf {
   // In every column of the panel, a warp to a column.
   __device__ void move_rows() const {
     constexpr int kBatch = 5;
-    const View& panel = task_.panel;
     const bool active = lane() < task_.width;
-    const Index stride = gridDim.x * kWarps;
-    for (Index first = blockIdx.x * kWarps + warp(); first < panel.cols; first += kBatch * stride) {
+    const int cols = static_cast<int>(task_.panel.cols);
+    const int stride = gridDim.x * kWarps;
+    for (int first = blockIdx.x * kWarps + warp(); first < cols; first += kBatch * stride) {
+      double* columns[kBatch];
       double arriving[kBatch];
       double leaving[kBatch];
 #pragma unroll
       for (int k = 0; k < kBatch; ++k) {
-        if (!active || first + k * stride >= panel.cols) continue;
-        arriving[k] = __ldcg(&panel(comes_from_, first + k * stride));
-        leaving[k] = __ldcg(&panel(lane(), first + k * stride));
+        columns[k] = task_.panel.data + (first + k * stride) * task_.panel.col_stride;
+        if (!active || first + k * stride >= cols) continue;
+        arriving[k] = __ldcg(columns[k] + comes_from_);
+        leaving[k] = __ldcg(columns[k] + lane());
       }
       __syncwarp();
 #pragma unroll
       for (int k = 0; k < kBatch; ++k) {
-        if (!active || first + k * stride >= panel.cols) continue;
-        panel(lane(), first + k * stride) = arriving[k];
-        if (goes_to_ >= task_.width) panel(goes_to_, first + k * stride) = leaving[k];
+        if (!active || first + k * stride >= cols) continue;
+        columns[k][lane()] = arriving[k];
+        if (goes_to_ >= task_.width) columns[k][goes_to_] = leaving[k];
       }
     }
   }
@@ -218,9 +241,11 @@ class Leaf {
   Exchange exchange_;
   unsigned rows_;
   unsigned in_registers_;
+  double* column_;  // my first row's element in the current column
   double values_[kRows][kWidth];
   unsigned place_[kRows];  // kNoRow once it has been a pivot row
   PivotKey best_in_memory_;
+  double best_value_in_memory_ = 0;
   // Each lane follows one top row: where it goes, and which row takes its place.
   unsigned goes_to_ = lane();
   unsigned comes_from_ = lane();

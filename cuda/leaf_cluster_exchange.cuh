@@ -28,7 +28,7 @@ class ClusterExchange {
                    : "memory");
     }
     __syncwarp();
-    asm volatile("barrier.cluster.arrive.aligned;" ::: "memory");
+    asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
   }
 
   __device__ void await_start() const { asm volatile("barrier.cluster.wait.aligned;" ::: "memory"); }

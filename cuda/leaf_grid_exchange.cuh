@@ -128,6 +128,7 @@ class GridExchange {
     if (lane() == 0) {
       best.place = contents.rows.x;
       best.origin = contents.rows.y;
+      best.reciprocal = plain_reciprocal(contents.value);
     }
   }
 

@@ -1,5 +1,6 @@
 // Chooses the shape of a leaf's kernel, and launches it.
 #include <cstdlib>
+#include <limits>
 
 #include "cuda/kernels.hpp"
 #include "cuda/leaf.cuh"
@@ -9,72 +10,81 @@
 namespace tandem::cuda {
 namespace {
 
-template <template <int> class Exchange, int kThreads, int kWidth, int kRows>
+// The fewer rows a block has, the sooner a column is done; the more, the fewer blocks keep DGEMM waiting.
+using Smallest = LeafShape<128, kWidestLeaf, 1>;
+using Small = LeafShape<256, kWidestLeaf, 1>;
+using Medium = LeafShape<256, kWidestLeaf, 2>;
+using Large = LeafShape<256, kWidestLeaf, 3>;
+using Narrow = LeafShape<256, kWidestLeaf / 2, 5, true>;
+
+template <template <int> class Exchange, class Shape>
 __device__ void run_leaf(const LeafTask& task) {
-  using Block = Leaf<Exchange, kThreads, kWidth, kRows>;
+  using Block = Leaf<Exchange, Shape>;
   __shared__ typename Block::Shared shared;
-  Block(task, shared).run();
+  // Hides the address, which the compiler would otherwise work out again, slowly, in every column.
+  auto address = static_cast<unsigned>(__cvta_generic_to_shared(&shared));
+  asm volatile("" : "+r"(address));
+  Block(task, *static_cast<typename Block::Shared*>(__cvta_shared_to_generic(address))).run();
 }
 
-template <int kThreads, int kWidth, int kRows>
-__global__ void __launch_bounds__(kThreads, 1) grid_leaf_kernel(LeafTask task) {
-  run_leaf<GridExchange, kThreads, kWidth, kRows>(task);
+template <class Shape>
+__global__ void __launch_bounds__(Shape::kThreads, 1) grid_leaf_kernel(LeafTask task) {
+  run_leaf<GridExchange, Shape>(task);
 }
 
-template <int kThreads, int kWidth, int kRows>
+template <class Shape>
 void launch_grid(cudaStream_t stream, LeafTask task, int most_blocks) {
-  // A warp looks at no more mailboxes than it has lanes.
-  const Index blocks = std::min<Index>({ceil_div(task.panel.rows, kThreads * kRows), most_blocks, kThreads});
+  const Index blocks = std::min<Index>(ceil_div(task.panel.rows, Shape::kRowsPerBlock), most_blocks);
+  if (task.width > Shape::kWidth || (!Shape::kOverflows && blocks * Shape::kRowsPerBlock < task.panel.rows)) {
+    throw std::logic_error("a leaf is too large for its kernel");
+  }
   void* arguments[] = {&task};
-  check(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(grid_leaf_kernel<kThreads, kWidth, kRows>),
-                                    static_cast<unsigned>(blocks), kThreads, arguments, 0, stream),
+  check(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(grid_leaf_kernel<Shape>),
+                                    static_cast<unsigned>(blocks), Shape::kThreads, arguments, 0, stream),
         "launching a leaf");
 }
 
 #if TANDEM_HAS_CLUSTERS
 
-template <int kThreads, int kWidth, int kRows>
-__global__ void __launch_bounds__(kThreads, 1) cluster_leaf_kernel(LeafTask task) {
+template <class Shape>
+__global__ void __launch_bounds__(Shape::kThreads, 1) cluster_leaf_kernel(LeafTask task) {
 #if __CUDA_ARCH__ >= 900
-  run_leaf<ClusterExchange, kThreads, kWidth, kRows>(task);
+  run_leaf<ClusterExchange, Shape>(task);
 #endif
 }
 
-template <class Kernel>
-void allow_large_clusters(Kernel kernel) {
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+template <class Shape>
+void allow_large_clusters() {
+  check(cudaFuncSetAttribute(cluster_leaf_kernel<Shape>, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
         "cudaFuncSetAttribute");
 }
 
 // Returns false if the rows do not fit.
-template <int kThreads, int kWidth, int kRows>
+template <class Shape>
 bool launch_cluster(cudaStream_t stream, const LeafTask& task, int most_blocks) {
-  const Index needed = ceil_div(task.panel.rows, kThreads * kRows);
-  if (needed > most_blocks) return false;
+  const Index needed = ceil_div(task.panel.rows, Shape::kRowsPerBlock);
+  if (needed > most_blocks || task.width > Shape::kWidth) return false;
   // Blocks without rows still help to swap the rest of the panel.
   const auto blocks = static_cast<unsigned>(std::max<Index>(needed, most_blocks / 2));
   cudaLaunchAttribute cluster{};
   cluster.id = cudaLaunchAttributeClusterDimension;
   cluster.val.clusterDim = {blocks, 1, 1};
-  const cudaLaunchConfig_t config{blocks, kThreads, 0, stream, &cluster, 1};
-  allow_large_clusters(cluster_leaf_kernel<kThreads, kWidth, kRows>);
-  check(cudaLaunchKernelEx(&config, cluster_leaf_kernel<kThreads, kWidth, kRows>, task), "launching a leaf");
+  const cudaLaunchConfig_t config{blocks, Shape::kThreads, 0, stream, &cluster, 1};
+  allow_large_clusters<Shape>();
+  check(cudaLaunchKernelEx(&config, cluster_leaf_kernel<Shape>, task), "launching a leaf");
   return true;
 }
 
 bool launch_cluster(cudaStream_t stream, const LeafTask& task, int most_blocks) {
   const int v = getenv("X_CL") ? atoi(getenv("X_CL")) : 0;
   if (v == 9) return false;
-  if (v == 1) return launch_cluster<128, 32, 1>(stream, task, most_blocks);
-  if (v == 2) return launch_cluster<256, 32, 1>(stream, task, most_blocks);
-  if (v == 3) return launch_cluster<128, 32, 2>(stream, task, most_blocks);
-  if (v == 4) return launch_cluster<256, 32, 2>(stream, task, most_blocks);
-  if (v == 5 && task.width <= 16) return launch_cluster<256, 16, 4>(stream, task, most_blocks);
-  if (v == 6 && task.panel.rows > 4096) return false;
-  // The fewer rows a block has, the sooner a column is done.
-  return launch_cluster<128, 32, 1>(stream, task, most_blocks) ||
-         launch_cluster<256, 32, 1>(stream, task, most_blocks) ||
-         launch_cluster<256, 32, 2>(stream, task, most_blocks);
+  if (v == 3 && launch_cluster<LeafShape<128, 32, 2>>(stream, task, most_blocks)) return true;
+  if (v == 4 && launch_cluster<LeafShape<128, 32, 3>>(stream, task, most_blocks)) return true;
+  if (v == 5 && launch_cluster<LeafShape<256, 16, 4>>(stream, task, most_blocks)) return true;
+  return launch_cluster<Smallest>(stream, task, most_blocks) ||
+         launch_cluster<Small>(stream, task, most_blocks) ||
+         launch_cluster<Medium>(stream, task, most_blocks) ||
+         (v != 6 && launch_cluster<Large>(stream, task, most_blocks));
 }
 
 #else
@@ -83,18 +93,20 @@ bool launch_cluster(cudaStream_t /*stream*/, const LeafTask& /*task*/, int /*mos
 
 #endif
 
+// A warp looks at no more mailboxes than it has lanes.
+int grid_blocks(const LeafLimits& limits) { return std::min(limits.blocks, Large::kThreads); }
+
 }  // namespace
 
 int largest_leaf_cluster() {
   int blocks = 0;
 #if TANDEM_HAS_CLUSTERS
-  const auto kernel = cluster_leaf_kernel<256, 32, 2>;
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes");
+  check(cudaFuncGetAttributes(&attributes, cluster_leaf_kernel<Large>), "cudaFuncGetAttributes");
   if (attributes.ptxVersion < 90) return 0;
-  allow_large_clusters(kernel);
-  const cudaLaunchConfig_t config{kLargestCluster, 256, 0, nullptr, nullptr, 0};
-  check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &config),
+  allow_large_clusters<Large>();
+  const cudaLaunchConfig_t config{kLargestCluster, Large::kThreads, 0, nullptr, nullptr, 0};
+  check(cudaOccupancyMaxPotentialClusterSize(&blocks, cluster_leaf_kernel<Large>, &config),
         "cudaOccupancyMaxPotentialClusterSize");
 #endif
   return std::min(blocks, kLargestCluster);
@@ -104,14 +116,12 @@ Index LeafMailboxes::bytes_for(int blocks) { return 2 * Index{sizeof(Mailbox)} *
 
 Index widest_leaf(Index rows, const LeafLimits& limits) {
   if (getenv("X_WIDE")) return rows <= atoi(getenv("X_WIDE")) ? 32 : 16;
-  return rows <= Index{512} * limits.blocks ? kWidestLeaf : kWidestLeaf / 2;
+  return rows <= Large::kRowsPerBlock * grid_blocks(limits) ? Large::kWidth : Narrow::kWidth;
 }
 
 void factor_leaf(cudaStream_t stream, const LeafLimits& limits, LeafMailboxes& mailboxes, View panel,
                  Range leaf) {
-  if (leaf.size() > kWidestLeaf || panel.rows > std::numeric_limits<int>::max()) {
-    throw std::logic_error("a leaf is too large for its kernel");
-  }
+  static_assert(kMaxOrder < std::numeric_limits<int>::max() / 2, "a leaf counts rows and columns in 32 bits");
   const auto width = static_cast<int>(leaf.size());
   if (mailboxes.last_tag > std::numeric_limits<unsigned>::max() - 2 * kWidestLeaf) {
     check(cudaMemsetAsync(mailboxes.memory, 0, LeafMailboxes::bytes_for(limits.blocks), stream),
@@ -123,8 +133,8 @@ void factor_leaf(cudaStream_t stream, const LeafLimits& limits, LeafMailboxes& m
   if (launch_cluster(stream, task, limits.cluster_blocks)) return;
 
   mailboxes.last_tag += width + 1;
-  if (width <= kWidestLeaf / 2) return launch_grid<256, 16, 4>(stream, task, limits.blocks);
-  launch_grid<256, 32, 2>(stream, task, limits.blocks);
+  if (width <= Narrow::kWidth) return launch_grid<Narrow>(stream, task, grid_blocks(limits));
+  launch_grid<Large>(stream, task, grid_blocks(limits));
 }
 
 }  // namespace tandem::cuda

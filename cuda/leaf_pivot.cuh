@@ -37,18 +37,35 @@ __device__ inline int best_lane(PivotKey key) {
   return kWarp - 1 - __clz(static_cast<int>(leaders));
 }
 
-/// A row that may be the pivot row, from the current column on. Its first 16 bytes hold its key.
+/// A row that may be the pivot row, from the current column on.
 struct alignas(16) Candidate {
   unsigned place;
   unsigned origin;  ///< where the row is in memory: rows move only at the end of the leaf
+  /// Of values[0], if that is neither tiny nor huge. It is worked out while the warp compares keys.
+  double reciprocal;
   double values[kWidestLeaf];
 };
 
 /// By a whole warp.
 __device__ inline const Candidate& best_of(const Candidate* candidates, int count) {
   const Candidate& mine = candidates[min(lane(), count - 1)];
-  return candidates[min(best_lane(PivotKey::of(mine.values[0], lane() < count ? mine.place : kNoRow)),
-                        count - 1)];
+  const int leader = best_lane(PivotKey::of(mine.values[0], lane() < count ? mine.place : kNoRow));
+  return candidates[min(leader, count - 1)];
+}
+
+/// 1 / value as the compiler computes it, without its branch for values near the ends of the range.
+__device__ inline double plain_reciprocal(double value) {
+  double estimate = 0;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(value));
+  const double error = fma(-value, estimate, 1.0);
+  estimate = fma(estimate, fma(error, error, error), estimate);
+  return fma(estimate, fma(-value, estimate, 1.0), estimate);
+}
+
+__device__ inline bool has_plain_reciprocal(double value) {
+  constexpr unsigned kMargin = 16U << 20U;  // exponents at each end
+  const unsigned exponent = static_cast<unsigned>(__double2hiint(value)) & 0x7ff00000U;
+  return exponent - kMargin < 0x7ff00000U - 2 * kMargin;
 }
 
 }  // namespace tandem::cuda

@@ -81,38 +81,42 @@ __global__ void __launch_bounds__(kThreads) solve_kernel(ConstView l, View b) {
 }
 
 constexpr int kWideRows = 64;
+constexpr int kPhase = 16;
+
+// Solves rows kFirst and on. The current row is always x[0]: the update shifts the rest down, which keeps
+// the code small. Each phase has fewer rows left to update.
+template <int kFirst>
+__device__ void solve_from(double (&x)[kWideRows], const double (&below)[kWideRows][kWideRows],
+                           double* element, Index stride, int rows) {
+#pragma unroll 1
+  for (int k = kFirst; k < min(rows, kFirst + kPhase); ++k, element += stride) {
+    const double solved = *element = x[0];
+#pragma unroll
+    for (int i = 0; i < kWideRows - kFirst - 1; ++i) x[i] = x[i + 1] - below[k][i] * solved;
+  }
+  if constexpr (kFirst + kPhase < kWideRows) solve_from<kFirst + kPhase>(x, below, element, stride, rows);
+}
 
 // A thread holds a whole column of a row-major B in registers.
 __global__ void __launch_bounds__(kThreads, 3) wide_solve_kernel(ConstView l, View b) {
-  __shared__ __align__(16) double staged[kWideRows][kWideRows];
+  __shared__ __align__(16) double below[kWideRows][kWideRows];  // each column of L, from under the diagonal
   const int rows = static_cast<int>(l.rows);
-  const Index col = Index{blockIdx.x} * kThreads + threadIdx.x;
 #pragma unroll 16
-  for (int i = threadIdx.x; i < kWideRows * kWideRows; i += kThreads) {
-    const int k = i / kWideRows;
-    const int row = i % kWideRows;
-    staged[k][row] = k < row && row < rows ? l.data[row + k * l.col_stride] : 0;
+  for (int cell = threadIdx.x; cell < kWideRows * kWideRows; cell += kThreads) {
+    const int k = cell / kWideRows;
+    const int i = cell % kWideRows;
+    below[k][i] = k + 1 + i < rows ? l.data[k + 1 + i + k * l.col_stride] : 0;
   }
+  const Index col = Index{blockIdx.x} * kThreads + threadIdx.x;
+  const double* element = b.data + min(col, b.cols - 1);
   double x[kWideRows];
 #pragma unroll
-  for (int row = 0; row < kWideRows; ++row)
-    x[row] = row < rows && col < b.cols ? b.data[row * b.row_stride + col] : 0;
+  for (int row = 0; row < kWideRows; ++row, element += b.row_stride) x[row] = row < rows ? *element : 0;
   __syncthreads();
-
-  double* element = b.data + col;
-#pragma unroll
-  for (int k = 0; k < kWideRows; ++k) {
-    __syncwarp();  // keeps the compiler from reading so far ahead in L that it runs out of registers
-    if (k < rows && col < b.cols) *element = x[k];
-    element += b.row_stride;
-#pragma unroll
-    for (int row = k + 1; row < kWideRows; ++row) x[row] -= staged[k][row] * x[k];
-  }
+  if (col < b.cols) solve_from<0>(x, below, b.data + col, b.row_stride, rows);
 }
 
-bool is_wide(ConstView b) {
-  return b.col_stride == 1 && b.cols > (getenv("X_SW") ? atoi(getenv("X_SW")) : 1024);
-}
+bool is_wide(ConstView b) { return b.col_stride == 1 && b.cols > 1024; }
 
 }  // namespace
 

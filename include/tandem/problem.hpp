@@ -46,9 +46,6 @@ struct Problem {
   Algorithm algorithm;
 };
 
-/// The largest n and nb that the solver takes.
-inline constexpr Index kMaxOrder = 1'000'000'000;
-
 /// The operations that HPL credits to a solve of order n.
 constexpr double credited_flops(Index n) {
   const auto order = static_cast<double>(n);

@@ -130,6 +130,12 @@ void solve_upper(ConstView u, View x) {
               stored.stored_rows, stored.data, stored.leading_dimension, x.data, increment(x));
 }
 
+void subtract_columns(ConstView a, ConstView b, View c) {
+  for (Index j = 0; j < c.cols; ++j) {
+    for (Index k = 0; k < a.cols; ++k) cblas_daxpy(narrow(c.rows), -b(k, j), &a(0, k), 1, &c(0, j), 1);
+  }
+}
+
 void divide(View column, double pivot) {
   if (pivot == 0 || column.empty()) return;
   if (std::isnormal(pivot)) {

@@ -26,6 +26,9 @@ void add_absolute_row_sums(ConstView a, View sums);
 void multiply_subtract(ConstView a, ConstView b, View c);
 void solve_unit_lower(ConstView l, View b);
 void solve_upper(ConstView u, View x);
+/// multiply_subtract for a column-major `c` that is in the cache. OpenBLAS takes a lock for each DGEMV,
+/// on which a leaf's threads would spend more time than on their work.
+void subtract_columns(ConstView a, ConstView b, View c);
 /// Divides a column by a pivot, unless that is zero.
 void divide(View column, double pivot);
 

@@ -57,7 +57,7 @@ void HostLeaf::search(Index col, Index part) {
       // Right-looking applies the last column to all the rest; the others apply all so far to this one.
       const Range from = order_ == Order::Right ? last : done;
       const Range to{col, order_ == Order::Right ? width() : col + 1};
-      host::multiply_subtract(a_.block(strip, from), a_.block(from, to), a_.block(strip, to));
+      host::subtract_columns(a_.block(strip, from), a_.block(from, to), a_.block(strip, to));
     }
     if (largest_magnitude(&a_(top, col), strip.size()) > best.magnitude) best = largest_in(strip, col);
   }

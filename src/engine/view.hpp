@@ -49,8 +49,8 @@ struct BasicView {
   [[nodiscard]] constexpr Index leading_dimension() const { return std::max({col_stride, rows, Index{1}}); }
 
   [[nodiscard]] BasicView block(Range row_range, Range col_range) const {
-    if (row_range.begin < 0 || row_range.size() < 0 || row_range.end > rows || col_range.begin < 0 ||
-        col_range.size() < 0 || col_range.end > cols) {
+    if (row_range.begin < 0 || row_range.end < row_range.begin || row_range.end > rows ||
+        col_range.begin < 0 || col_range.end < col_range.begin || col_range.end > cols) {
       throw std::logic_error("a block lies outside its matrix");
     }
     // An empty block points nowhere: its corner may be past the end of the allocation.

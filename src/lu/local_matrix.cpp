@@ -28,32 +28,35 @@ std::vector<Slab> LocalMatrix::slabs(Range cols) const {
   return slabs;
 }
 
-void LocalMatrix::move_window(Queue& queue, Index resident_end, Index finished, Index finished_rows) {
+void LocalMatrix::move_window(Queue& to_host, Queue& to_device, Index resident_end, Index finished,
+                              Index finished_rows) {
   const Index end =
       std::clamp(resident_end, window_.begin + host_shift_, std::min(cols_, finished + device_.cols));
   if (end < window_.end) {
-    move(queue, {end, window_.end}, host_shift_, device_.rows, Space::Host);
+    move(to_host, {end, window_.end}, host_shift_, device_.rows, Space::Host);
     window_.end = end;
   }
   // Each side has room only for what the other has just given up, and a little more.
   while (window_.end < end) {
     const Index begin = std::max(window_.begin, std::min(end - device_.cols, window_.end - host_shift_));
     const Range arriving{window_.end, std::min(end, begin + device_.cols)};
-    move(queue, {window_.begin, begin}, 0, finished_rows, Space::Host);
-    move(queue, arriving, host_shift_, device_.rows, Space::Device);
+    move(to_host, {window_.begin, begin}, 0, finished_rows, Space::Host);
+    move(to_device, arriving, host_shift_, device_.rows, Space::Device);
     window_ = {begin, arriving.end};
   }
 }
 
 void LocalMatrix::move(Queue& queue, Range cols, Index host_shift, Index rows, Space to) {
   if (cols.empty()) return;
+  queue.wait(last_move_);
   await(queue, cols);
   for (const Slab& slab : on_device(cols)) {
     const View device = slab.values.row_block({0, rows});
     const View host = host_.block({0, rows}, slab.cols.from(host_shift));
     queue.copy(to == Space::Host ? device : host, to == Space::Host ? host : device);
   }
-  in_use_until(cols, queue.record());
+  last_move_ = queue.record();
+  in_use_until(cols, last_move_);
 }
 
 void LocalMatrix::in_use_until(Range cols, const Event& event) { uses_.push_back({cols, event}); }

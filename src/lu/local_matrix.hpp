@@ -27,8 +27,8 @@ class LocalMatrix {
   [[nodiscard]] Index resident_end() const { return window_.end; }
 
   /// Moves the window's end toward `resident_end`. Columns before `finished` may leave, with only their
-  /// first `finished_rows`. All moves go on one queue, which orders the reuse of memory.
-  void move_window(Queue& queue, Index resident_end, Index finished, Index finished_rows);
+  /// first `finished_rows`.
+  void move_window(Queue& to_host, Queue& to_device, Index resident_end, Index finished, Index finished_rows);
 
   /// Records work on `cols` that ends at `event`.
   void in_use_until(Range cols, const Event& event);
@@ -51,6 +51,7 @@ class LocalMatrix {
   Index host_shift_;  // local column c, right of the window, is column c - host_shift_ of host_
   Range window_;
   std::vector<Use> uses_;
+  Event last_move_;  // each takes the room that the one before gave up
 };
 
 }  // namespace tandem

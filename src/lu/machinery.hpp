@@ -17,7 +17,8 @@ struct Queues {
         update{engine.make_queue(Priority::Bulk), engine.make_queue(Priority::Bulk)},
         stage_to_host(engine.make_queue(Priority::Panel)),
         stage_to_device(engine.make_queue(Priority::Panel)),
-        migrate(engine.make_queue(Priority::Prepare)),
+        prepare_arriving(engine.make_queue(Priority::Prepare)),
+        prepare_on_host(engine.make_queue(Priority::Prepare)),
         feed_cores(engine.make_queue(Priority::Prepare)),
         take_over(engine.make_queue(Priority::Stream)),
         stream_in(engine.make_queue(Priority::Stream)),
@@ -35,9 +36,13 @@ struct Queues {
   std::unique_ptr<Queue> stage_to_host;
   std::unique_ptr<Queue> stage_to_device;
 
-  std::unique_ptr<Queue> migrate;     ///< columns that change sides
+  /// With P = 1, for columns that are on their way to the GPU, and for those on the host.
+  std::unique_ptr<Queue> prepare_arriving;
+  std::unique_ptr<Queue> prepare_on_host;
   std::unique_ptr<Queue> feed_cores;  ///< L and U for the cores' share
   std::unique_ptr<Queue> take_over;
+
+  /// All bulk traffic on the link, in order: a busy copy engine does not turn to another queue's copies.
   std::unique_ptr<Queue> stream_in;
   std::unique_ptr<Queue> stream_update;
   std::unique_ptr<Queue> stream_out;

@@ -36,7 +36,7 @@ struct Tuning {
   /// The cores get no part of an update that is over sooner than this: the copies would eat the gain.
   double shortest_shared_update = 0.03;
   /// Elements in each of the buffers through which host columns pass the GPU.
-  Index stream_tile = Index{1} << 25;
+  Index stream_tile = Index{1} << 24;
 
   /// The edge of the DGEMM that measures a processor's rate, and how long it is repeated.
   Index probe_edge = 2048;

@@ -50,17 +50,14 @@ void Updater::look_ahead(Panel& panel, Range cols) {
     if (!slab.resident) throw std::logic_error("a coming panel's columns are not on the engine");
     lane.queue.multiply_subtract(panel.l21(), u_of(panel, slab.cols), slab.values.row_block(panel.below));
   }
-  look_ahead_end_ = lane.queue.record();
-  context_.matrix.in_use_until(cols, look_ahead_end_);
-  panel.readers.push_back(look_ahead_end_);
+  const Event end = lane.queue.record();
+  context_.matrix.in_use_until(cols, end);
+  panel.readers.push_back(end);
 }
 
 Span Updater::multiply(Queue& queue, const Panel& panel, const Slab& slab, const Event& u_ready) {
   const View u = u_of(panel, slab.cols);
   const View c = slab.values.row_block(panel.below);
-  // Where the panels set the pace, the next one's columns should not have to share the engine.
-  if (context_.layout.lookahead == 1 && context_.layout.on_gpu && !getenv("X_NOWAIT"))
-    queue.wait(look_ahead_end_);
   Span span;
   if (slab.resident) {
     queue.wait(u_ready);
@@ -77,39 +74,71 @@ Index Updater::divide(const Panel& panel, Range cols) {
   const Layout& layout = context_.layout;
   const Index border =
       cpu_border(layout, balancer_, cols, flops_per_column(panel.below.size(), panel.width()));
-  context_.matrix.move_window(*context_.queues.migrate, border, layout.cols.local_of_global(panel.step.begin),
-                              panel.top.begin);
+  context_.matrix.move_window(*context_.queues.stream_out, *context_.queues.stream_in, border,
+                              layout.cols.local_of_global(panel.step.begin), panel.top.begin);
   return std::max(border, context_.matrix.resident_end());
 }
 
-void Updater::trailing(Panel& panel, Index first) {
+std::vector<Updater::Chunk> Updater::chunks_of(Range cols, Index old_resident_end) const {
   const Layout& layout = context_.layout;
+  const Queues& queues = context_.queues;
+  std::vector<Chunk> chunks;
+  const auto add = [&](Range part, Queue& queue) {
+    for (const Range chunk :
+         cut_in_chunks(cols.intersect(part), layout.tuning.narrowest_chunk, layout.widest_chunk())) {
+      chunks.push_back({chunk, &queue});
+    }
+  };
+  if (layout.exchanges_rows()) {
+    add(cols, *queues.prepare);  // the same chunks in the same order as the ranks above and below
+  } else {
+    const Index resident_end = context_.matrix.resident_end();
+    add({0, std::min(old_resident_end, resident_end)}, *queues.prepare);
+    add({old_resident_end, resident_end}, *queues.prepare_arriving);
+    add({resident_end, cols.end}, *queues.prepare_on_host);
+  }
+  return chunks;
+}
+
+Event Updater::prepare(Panel& panel, const Chunk& chunk) {
+  const Lane lane{*chunk.queue, *context_.channels.trailing_rows, context_.buffers.exchange[1]};
+  const View u = u_of(panel, chunk.cols);
+  await_inputs(lane.queue, panel, chunk.cols);
+  const auto add_work = [&] { swap_and_solve(context_, lane, panel, chunk.cols, u); };
+  Event u_ready = context_.timeline.measure(&PhaseSeconds::swap, lane.queue, add_work).end;
+  panel.readers.push_back(u_ready);
+
+  Queue& store = chunk.cols.end > context_.matrix.resident_end() ? *context_.queues.stream_out : lane.queue;
+  store.wait(u_ready);
+  store_u(context_, store, panel, chunk.cols, u);
+  context_.matrix.in_use_until(chunk.cols, store.record());
+  return u_ready;
+}
+
+void Updater::trailing(Panel& panel, Index first) {
   LocalMatrix& matrix = context_.matrix;
-  const Lane lane{*context_.queues.prepare, *context_.channels.trailing_rows, context_.buffers.exchange[1]};
-  const Range cols{first, layout.local_cols};
+  const Range cols{first, context_.layout.local_cols};
+  const Index old_resident_end = matrix.resident_end();
   const Range cpu_cols{divide(panel, cols), cols.end};
+  const Range engine_cols{first, cpu_cols.begin};
 
   const double column_flops = flops_per_column(panel.below.size(), panel.width());
   Update update{.column = panel.step.begin,
-                .engine_flops = column_flops * static_cast<double>(cpu_cols.begin - first),
+                .engine_flops = column_flops * static_cast<double>(engine_cols.size()),
                 .cpu_flops = column_flops * static_cast<double>(cpu_cols.size())};
 
-  for (const Range chunk : cut_in_chunks(cols, layout.tuning.narrowest_chunk, layout.widest_chunk())) {
-    await_inputs(lane.queue, panel, chunk);
-    const auto prepare = [&] { swap_and_solve(context_, lane, panel, chunk, u_of(panel, chunk)); };
-    const Event u_ready = context_.timeline.measure(&PhaseSeconds::swap, lane.queue, prepare).end;
-    panel.readers.push_back(u_ready);
+  Event u_ready;
+  for (const Chunk& chunk : chunks_of(cols, old_resident_end)) {
+    u_ready = prepare(panel, chunk);
     Queue& queue = *context_.queues.update[chunks_++ % 2];
-    for (const Slab& slab : matrix.slabs(chunk.intersect({first, cpu_cols.begin}))) {
+    for (const Slab& slab : matrix.slabs(chunk.cols.intersect(engine_cols))) {
       update.engine_spans.push_back(multiply(queue, panel, slab, u_ready));
     }
-    if (chunk.end == cols.end && update.cpu_flops > 0) {
-      const View c = matrix.slabs(cpu_cols).front().values.row_block(panel.below);
-      matrix.in_use_until(cpu_cols,
-                          update.cpu.emplace(context_, panel, u_of(panel, cpu_cols), c, u_ready).span().end);
-    }
-    store_u(context_, lane.queue, panel, chunk, u_of(panel, chunk));
-    matrix.in_use_until(chunk, lane.queue.record());
+  }
+  if (update.cpu_flops > 0) {
+    const View c = matrix.slabs(cpu_cols).front().values.row_block(panel.below);
+    matrix.in_use_until(cpu_cols,
+                        update.cpu.emplace(context_, panel, u_of(panel, cpu_cols), c, u_ready).span().end);
   }
   open_.push_back(std::move(update));
 }

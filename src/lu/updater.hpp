@@ -44,6 +44,14 @@ class Updater {
     std::optional<CpuUpdate> cpu;
   };
 
+  struct Chunk {
+    Range cols;
+    Queue* queue;  // that prepares it
+  };
+
+  [[nodiscard]] std::vector<Chunk> chunks_of(Range cols, Index old_resident_end) const;
+  /// Swaps, solves and stores a chunk's U. Returns when U is there.
+  Event prepare(Panel& panel, const Chunk& chunk);
   [[nodiscard]] View u_of(const Panel& panel, Range cols) const;
   /// Moves columns between the GPU and the host for this update. Returns the cores' first column.
   Index divide(const Panel& panel, Range cols);
@@ -56,7 +64,6 @@ class Updater {
   Streamer streamer_;
   std::deque<Update> open_;
   Index chunks_ = 0;
-  Event look_ahead_end_;
 
   UpdateTally tally_;
   double handed_over_flops_ = 0;  // which the GPU did during the update after their own

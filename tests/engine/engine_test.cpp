@@ -182,7 +182,7 @@ TEST_CASE("A leaf divides by a pivot that has no reciprocal", "[engine][small]")
 TEST_CASE("A leaf may be taller than the GPU's registers", "[engine]") {
   for (const std::optional<int> sms : {std::optional<int>(), std::optional(8)}) {
     Bench bench({.gpu_sms = sms});
-    for (const Index rows : {3000, 7000, 30000, 150000}) {
+    for (const Index rows : {3000, 7000, 12000, 30000, 160000}) {
       check_leaf(bench, rows, bench.engine().leaf_width(rows, 12), Order::Crout);
     }
   }
