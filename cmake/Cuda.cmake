@@ -27,6 +27,13 @@ set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 enable_language(CUDA)
 
+# nvcc's host compiler may be older than ours, and CMake would then link everything to its C++ runtime.
+foreach(folder IN LISTS CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES)
+  if(EXISTS ${folder}/libstdc++.so)
+    list(REMOVE_ITEM CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES ${folder})
+  endif()
+endforeach()
+
 # Login nodes have no GPU to ask, so the default is every data-centre GPU up to Hopper that the toolkit
 # knows. The last entry also carries PTX, which the driver compiles for Blackwell and later.
 if(choose_architectures)

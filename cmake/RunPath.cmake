@@ -9,6 +9,10 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so
   OUTPUT_VARIABLE cxx_runtime OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 # The compiler's folder comes first, because others may hold an older C++ runtime.
 set(libraries ${cxx_runtime} ${OpenBLAS_LIBRARY} ${hwloc_LIBRARY} ${MPI_CXX_LIBRARIES})
+if(NOT TANDEM_BUNDLE)
+  get_target_property(fmt_library fmt::fmt LOCATION)
+  list(APPEND libraries ${fmt_library})
+endif()
 if(TANDEM_HAS_CUDA)
   list(APPEND libraries ${CUDA_cudart_LIBRARY} ${CUDA_cublas_LIBRARY})
 endif()
@@ -27,6 +31,3 @@ list(REMOVE_DUPLICATES folders)
 
 list(APPEND CMAKE_BUILD_RPATH ${folders})
 list(APPEND CMAKE_INSTALL_RPATH ${folders})
-if(NOT TANDEM_BUNDLE AND NOT fmt_DIR MATCHES "^/usr/lib")
-  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-endif()

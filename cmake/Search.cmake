@@ -28,6 +28,7 @@ function(tandem_find_library name library header package)
 
   if(root)
     set(only NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+    set(root_headers ${root}/include)
     find_library(${name}_LIBRARY ${library} PATHS ${root}
       PATH_SUFFIXES lib64 lib lib/${CMAKE_LIBRARY_ARCHITECTURE} ${only})
   else()
@@ -46,7 +47,7 @@ function(tandem_find_library name library header package)
   # The header must be this library's own, so it is looked for beside it first.
   cmake_path(GET ${name}_LIBRARY PARENT_PATH folder)
   string(REPLACE /usr/lib/ /usr/include/ debian_folder ${folder})
-  find_path(${name}_INCLUDE_DIR ${header} HINTS ${folder} ${folder}/../include ${debian_folder} ${root}/include
+  find_path(${name}_INCLUDE_DIR ${header} HINTS ${folder} ${folder}/../include ${debian_folder} ${root_headers}
     PATH_SUFFIXES ${library} ${only})
   if(NOT ${name}_INCLUDE_DIR)
     tandem_stop_without(${header} ${name}_ROOT ${package})

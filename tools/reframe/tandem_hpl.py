@@ -3,6 +3,9 @@
 reframe -c tandem_hpl.py -r -S xhpl=/opt/tandem/bin/xhpl -S num_tasks=4 -S order=100000
 """
 
+# ReFrame publishes no types, so its base class and decorators cannot be checked.
+# mypy: disable-error-code="import-not-found, attr-defined, name-defined, misc, untyped-decorator, has-type"
+
 from typing import Any
 
 import reframe as rfm
