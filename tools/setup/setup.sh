@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The set-up that tools/run, tools/test, tools/lint and .ci/run share. All of it prints to standard
+# The set-up that the scripts in tools/ and .ci/run share. All of it prints to standard
 # error, which leaves standard output to the benchmark.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -27,7 +27,16 @@ die() {
   exit 1
 }
 
+# Ends the script with the comment at its top.
+usage() {
+  sed -n '2,3s/^# //p' "$0" >&2
+  exit 1
+}
+
 have() { command -v "$1" >/dev/null; }
+
+# nproc would obey OMP_NUM_THREADS, which is meant for the benchmark.
+count_cores() { env -u OMP_NUM_THREADS nproc; }
 
 # Runs a command and shows its output only if it fails.
 quietly() {
@@ -82,6 +91,8 @@ provide() {
   install_packages "${missing[@]}"
 }
 
+provide_venv() { python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv; }
+
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
   quietly cmake -S "$root" -B "$@" || die "configuring failed: see docs/building.md"
@@ -89,6 +100,5 @@ configure() {
 
 # compile FOLDER [BUILD_OPTION...]
 compile() {
-  # nproc would obey OMP_NUM_THREADS, which is meant for the benchmark.
-  cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS nproc)}" >&2
+  cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(count_cores)}" >&2
 }

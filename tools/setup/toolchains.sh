@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Fetches the compilers and libraries for tools/portability, each into a folder of its own under
+# $toolchains. None is installed system-wide, where it could change what the default build finds.
+
+toolchains=${TANDEM_TOOLCHAINS:-${root:?}/build-toolchains}
+
+# toolchain NAME COMMAND...: unless NAME is complete, fills it by running COMMAND... FOLDER.
+toolchain() {
+  local folder=$toolchains/$1 attempt
+  [[ ! -e $folder.complete ]] || return 0
+  say "fetching $1"
+  mkdir -p "$toolchains"
+  for attempt in 1 2 3; do
+    rm -rf --one-file-system "$folder"
+    if quietly "${@:2}" "$folder"; then
+      touch "$folder.complete"
+      return
+    fi
+    sleep "$attempt"
+  done
+  die "cannot fetch $1"
+}
+
+# from_conda PACKAGE... FOLDER
+from_conda() {
+  micromamba create --yes --quiet --channel conda-forge --prefix "${!#}" "${@:1:$#-1}"
+}
+
+# from_debian SUITE ARCHITECTURE PACKAGE,... FOLDER: unpacks them with all that they depend on.
+from_debian() {
+  mmdebstrap --variant=extract --architectures="$2" --include="$3" "$1" "$4"
+}
+
+# Debian 12's QEMU lacks an instruction that glibc uses on POWER8. Debian 13's is linked statically.
+qemu() {
+  mkdir "$1" && from_debian trixie "$(dpkg --print-architecture)" qemu-user "$1/all" &&
+    install -D -t "$1/bin" "$1/all/usr/bin/qemu-ppc64le" && rm -rf --one-file-system "$1/all"
+}
+
+power8_sysroot() {
+  local link triplet=powerpc64le-linux-gnu
+  local packages=base-files,libc6-dev,libstdc++6,libopenmpi-dev,libopenblas-openmp-dev,libhwloc-dev
+  from_debian bookworm ppc64el $packages,libfmt-dev,libcli11-dev,nlohmann-json3-dev,catch2 "$1" || return
+  # Absolute links would lead out of the folder, to this machine's files.
+  while read -r link; do
+    ln -sfrn "$1$(readlink "$link")" "$link"
+  done < <(find "$1/lib64" "$1/usr/lib" -lname '/*')
+  # The links that the package's install script would have made.
+  ln -sr -t "$1/usr/lib/$triplet" "$1/usr/lib/$triplet"/openblas-openmp/libopenblas.so* &&
+    ln -sr -t "$1/usr/include/$triplet" "$1/usr/include/$triplet"/openblas-openmp/*.h
+}
+
+# Debian's OpenMP build, laid out as a module without a pkg-config file.
+openblas_openmp() {
+  mkdir -p "$1"/{debs,include,lib} && (
+    cd "$1/debs" && apt-get update -qq && apt-get download libopenblas0-openmp libopenblas-openmp-dev &&
+      for deb in *.deb; do dpkg-deb --extract "$deb" .; done &&
+      mv usr/include/*/openblas-openmp/*.h ../include && mv usr/lib/*/openblas-openmp/libopenblas*.so* ../lib
+  ) && rm -r "$1/debs"
+}
+
+# conda-forge's compiler, turned from its own old glibc to this machine's, as a cluster's module is.
+gcc_13() {
+  local triplet
+  triplet=$(gcc -print-multiarch)
+  from_conda gxx_impl_linux-64=13 "$1" && mkdir "$1/wrapper" &&
+    printf '#!/bin/sh\nexec "%s" --sysroot=/ -idirafter /usr/include/%s -B/usr/lib/%s "$@"\n' \
+      "$1/bin/x86_64-conda-linux-gnu-g++" "$triplet" "$triplet" >"$1/wrapper/g++" && chmod +x "$1/wrapper/g++"
+}
+
+# from_pypi REQUIREMENT FOLDER
+from_pypi() {
+  python3 -m venv "$2" && "$2/bin/pip" install --quiet --disable-pip-version-check "$1"
+}
