@@ -1,3 +1,3 @@
-foreach(layer solver machine formats campaign app)
+foreach(layer solver machine formats campaign app model)
   add_subdirectory(${layer})
 endforeach()
