@@ -7,7 +7,12 @@ target_compile_options(tandem_cuda PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--extended-lambda;-lineinfo>")
 target_link_libraries(tandem_cuda PRIVATE CUDA::cudart CUDA::cublas CUDA::cublasLt fmt::fmt)
 
-target_sources(tandem PRIVATE $<TARGET_OBJECTS:tandem_cuda>)
+# Apart, so that MPI's compiler flags do not reach nvcc.
+add_library(tandem_nccl OBJECT nccl_library.cpp nccl_link.cpp profiler_ranges.cpp)
+target_include_directories(tandem_nccl PRIVATE $<TARGET_PROPERTY:tandem_cuda,INCLUDE_DIRECTORIES>)
+target_link_libraries(tandem_nccl PRIVATE CUDA::cudart CUDA::cublas fmt::fmt MPI::MPI_CXX)
+
+target_sources(tandem PRIVATE $<TARGET_OBJECTS:tandem_cuda> $<TARGET_OBJECTS:tandem_nccl>)
 target_link_libraries(tandem PRIVATE CUDA::cudart CUDA::cublas CUDA::cublasLt)
 
 # For tools/bench, which builds it. A toolkit without cuSOLVER can still build xhpl.

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "tandem/monitor.hpp"
 #include "tandem/problem.hpp"
+#include "tandem/transport.hpp"
 
 namespace tandem {
 
@@ -53,6 +55,9 @@ struct Resources {
   std::function<void(int)> bind_thread;
 
   std::optional<int> gpu_sms;  ///< confines the GPU's work to this many multiprocessors
+
+  Transport transport = Transport::Auto;  ///< the same on all ranks
+  Monitor* monitor = nullptr;             ///< optional; must outlive the solver
 };
 
 inline constexpr Index kUnlimited = std::numeric_limits<Index>::max();

@@ -53,6 +53,14 @@ struct StepBalance {
   double cpu_wait = 0;
 };
 
+/// One stretch of work on one of a rank's queues, in seconds from the start of the timed part.
+struct TraceSpan {
+  const char* name = "";
+  const char* queue = "";
+  double begin = 0;
+  double end = 0;
+};
+
 /// The same on every rank of the communicator, except where noted.
 struct Result {
   Status status = Status::Solved;
@@ -70,6 +78,11 @@ struct Result {
   double cpu_share = 0;              ///< of all ranks' update flops, in a GPU run
   bool streamed = false;             ///< some rank kept columns on the host for want of GPU memory
   std::vector<StepBalance> balance;  ///< on rank 0 of a GPU run
+
+  /// If asked for, for each rank of the grid: the seconds in which it had a panel or a trailing update
+  /// under way. For the rest of `seconds` those waited for rows, for panels or for other ranks.
+  std::vector<double> compute_seconds;
+  std::vector<TraceSpan> trace;  ///< if asked for, this rank's own
 
   /// On the ranks of the grid: the solution, and for each column j the 0-based row that was swapped
   /// with row j (LAPACK's ipiv, less one).

@@ -21,7 +21,9 @@ struct Request {
   std::function<double(Index, Index)> element;
 
   bool check = true;
-  Sharing sharing;  ///< may differ from rank to rank
+  bool times_ranks = false;  ///< fills Result::compute_seconds
+  bool traces = false;       ///< fills Result::trace, which costs a few more time stamps
+  Sharing sharing;           ///< may differ from rank to rank
 
   /// Called between steps with the fraction of the flops that is done and the seconds so far.
   std::function<void(double, double)> on_progress;
@@ -44,7 +46,8 @@ struct Rates {
 /// come on one rank alone, while the others wait for it: end the job with MPI_Abort.
 class Solver {
  public:
-  /// Collective. Throws std::runtime_error if the GPU cannot be opened or runs none of the built kernels.
+  /// Collective. Throws std::runtime_error if the GPU cannot be opened or runs none of the built kernels,
+  /// and TransportError, on all ranks, if the transport that was asked for does not work.
   Solver(MPI_Comm communicator, const Resources& resources);
   ~Solver();
   Solver(const Solver&) = delete;
@@ -52,7 +55,7 @@ class Solver {
   Solver(Solver&&) = delete;
   Solver& operator=(Solver&&) = delete;
 
-  /// Collective, with the same problem and `check` on every rank.
+  /// Collective, with the same problem, `check` and `times_ranks` on every rank.
   Result solve(const Request& request);
 
   /// Collective. Checks any `x`, given whole on every rank, against the request's system.
@@ -60,6 +63,8 @@ class Solver {
 
   /// What the GPU has free for problems, counting what this solver holds from earlier ones; 0 without one.
   [[nodiscard]] Index gpu_bytes_available() const;
+
+  [[nodiscard]] const TransportChoice& transport() const;
 
   /// Measured on the first call, in about a second. The first solve that needs them calls it.
   Rates dgemm_rates();

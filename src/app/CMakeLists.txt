@@ -8,11 +8,13 @@ add_custom_target(tandem_build_info
   VERBATIM)
 
 add_library(tandem_app STATIC
-  benchmark.cpp command_line.cpp doctor.cpp invocation.cpp job.cpp placement.cpp ${build_info})
+  benchmark.cpp command_line.cpp doctor.cpp invocation.cpp job.cpp placement.cpp stop_signals.cpp
+  watchdog.cpp ${build_info})
 add_dependencies(tandem_app tandem_build_info)
 target_link_libraries(tandem_app PUBLIC tandem_campaign tandem_machine PRIVATE CLI11::CLI11)
-# Nothing here is timed, and CLI11 takes several times as long to compile with optimisation.
+# Little here is timed, and CLI11 takes several times as long to compile with optimisation.
 target_compile_options(tandem_app PRIVATE -O0)
+set_source_files_properties(watchdog.cpp PROPERTIES COMPILE_OPTIONS -O2)  # the solver calls it in every wait
 
 add_executable(xhpl main.cpp start_mask.cpp)
 target_link_libraries(xhpl PRIVATE tandem_app)

@@ -74,6 +74,27 @@ Reporter open_reporter(const BenchmarkCommand& command, const HplDat& input, Pro
           standard_output_is_terminal() ? std::optional(OutputFile::standard_output()) : std::nullopt};
 }
 
+OutputFile open_trace(const std::string& path, const BenchmarkCommand& command, const HplDat& input,
+                      Provenance& provenance) {
+  if (provenance.input) require_different(path, "--trace", provenance.input->path, "the input");
+  if (command.json_file) require_different(path, "--trace", *command.json_file, "--json");
+  if (input.destination == Destination::File)
+    require_different(path, "--trace", input.output_file, "the output file");
+  return create_output(path, provenance);
+}
+
+Solver open_solver(const Job& job, const BenchmarkCommand& command, const machine::Site& site) {
+  Resources resources = site.resources;
+  if (site.gpu) resources.gpu_sms = command.limits.gpu_sms;
+  resources.transport = command.transport;
+  resources.monitor = job.world().monitor();
+  try {
+    return {job.world().handle(), resources};
+  } catch (const TransportError& shared_by_all_ranks) {
+    throw InputError(shared_by_all_ranks.what());
+  }
+}
+
 ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& input, Provenance provenance,
                  const machine::Site& site, Solver& solver) {
   const Communicator& world = job.world();
@@ -81,6 +102,7 @@ ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& 
   for (const std::string& finding : machine::check_health(world, site)) provenance.notices.push_back(finding);
   provenance.ranks =
       take_inventory(world, site, solver, command.quick || (on_gpu && command.limits.cpu_share != 0.0));
+  provenance.transport = solver.transport();
   const MemoryBudget budget(provenance.ranks, command.limits);
 
   Overrides overrides = command.overrides;
@@ -93,12 +115,31 @@ ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& 
   const Sweep sweep = complete();
 
   std::optional<Reporter> reporter;
+  std::optional<OutputFile> trace_file;
   job.on_root([&] {
+    if (command.trace_file) trace_file.emplace(open_trace(*command.trace_file, command, input, provenance));
     reporter.emplace(open_reporter(command, input, provenance));
-    reporter->begin_run(provenance, sweep);
   });
-  const Tally tally = run_sweep(solver, sweep, budget, world.rank(), reporter ? &*reporter : nullptr);
-  job.on_root([&] { reporter->end_run(tally); });
+  std::optional<Tracer> tracer;
+  if (command.trace_file) tracer.emplace(world, site.host, std::move(trace_file));
+  const SweepOutputs outputs{.reporter = reporter ? &*reporter : nullptr,
+                             .tracer = tracer ? &*tracer : nullptr,
+                             .times_ranks = command.json_file.has_value()};
+
+  Tally tally;
+  job.interruptible(
+      [&] {
+        job.on_root([&] { reporter->begin_run(provenance, sweep); });
+        tally = run_sweep(solver, sweep, budget, world.rank(), outputs);
+      },
+      [&](std::string_view signal) {
+        reporter->interrupt(signal);
+        if (tracer) tracer->finish();
+      });
+  job.on_root([&] {
+    reporter->end_run(tally);
+    if (tracer) tracer->finish();
+  });
   return exit_code(tally);
 }
 
@@ -123,12 +164,13 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
   }
 
   // This comes before the count of ranks, since another MPI's launcher is the likelier cause of too few.
-  machine::Site site = machine::settle(job.world(), command.site);
+  const machine::Site site = machine::settle(job.world(), command.site);
   require_ranks(complete_sweep(input.sweep, command.overrides, ranks, site.gpu.has_value()), ranks);
   provenance.notices.insert(provenance.notices.end(), site.notices.begin(), site.notices.end());
-  if (site.gpu) site.resources.gpu_sms = command.limits.gpu_sms;
+  if (command.transport != Transport::Auto && (!site.gpu || ranks == 1))
+    provenance.notices.emplace_back("--transport has no effect without several ranks on GPUs.");
 
-  Solver solver(job.world().handle(), site.resources);
+  Solver solver = open_solver(job, command, site);
   ExitCode code = ExitCode::Success;
   job.guard([&] { code = measure(job, command, input, provenance, site, solver); });
   return code;

@@ -18,6 +18,7 @@ using machine::Bind;
 using machine::Device;
 
 constexpr Index kMaxCount = 65'536;  ///< of threads, ranks on a node, or SMs
+constexpr Index kMaxSeconds = 1'000'000;
 
 // Thrown by the converters below with what they expected; the option adds its name and value.
 struct Unexpected : std::runtime_error {
@@ -151,6 +152,17 @@ void add_limit_options(CLI::App& app, Limits& limits) {
               [&](Text text) { limits.gpu_sms = count(text); });
 }
 
+void add_cluster_options(CLI::App& app, BenchmarkCommand& command) {
+  const Group group(app, "Between ranks");
+  group.value("--transport", "NAME", "For GPU memory: staged, cuda-mpi, nccl, or the fastest (auto)",
+              [&](Text text) {
+                command.transport = require(transport_named(text), "auto, staged, cuda-mpi or nccl");
+              });
+  group.value("--stall-timeout", "SECONDS",
+              "End a job that makes no progress for this long (300); 0 never does",
+              [&](Text text) { command.stall_seconds = static_cast<double>(integer(text, 0, kMaxSeconds)); });
+}
+
 void add_benchmark_options(CLI::App& app, BenchmarkCommand& command) {
   app.add_option("FILE", "The input; HPL.dat in the working folder if not given. With -N none is needed")
       ->each([&](Text text) { command.input_file = text; });
@@ -160,8 +172,13 @@ void add_benchmark_options(CLI::App& app, BenchmarkCommand& command) {
       .value("--json", "FILE", "Also write the results as JSON Lines",
              [&](Text text) { command.json_file = file_name(text); })
       ->excludes(dry_run);
+  Group(app, "Options")
+      .value("--trace", "FILE", "Write a timeline of all ranks, for Perfetto",
+             [&](Text text) { command.trace_file = file_name(text); })
+      ->excludes(dry_run);
   add_problem_options(app, command);
   add_limit_options(app, command.limits);
+  add_cluster_options(app, command);
 }
 
 void add_placement_options(CLI::App& app, PlacementCommand& command) {

@@ -24,6 +24,9 @@ struct BenchmarkCommand {
   bool quick = false;  ///< -N quick; the overrides then hold a single N, to be replaced
   bool dry_run = false;
   std::optional<std::string> json_file;
+  std::optional<std::string> trace_file;
+  Transport transport = Transport::Auto;
+  std::optional<double> stall_seconds;
   Limits limits;
   machine::SiteOptions site;
 };

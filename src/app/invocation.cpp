@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "app/build_info.hpp"
 #include "grid/communicator.hpp"
@@ -35,11 +34,8 @@ std::map<std::string, std::string> relevant_environment() {
 }
 
 std::string mpi_library() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
   // Name and version come first; the rest is a page of build details.
-  std::string name = text.data();
+  std::string name = mpi_library_version();
   name.resize(std::min(name.find_first_of(",\n"), name.size()));
   std::ranges::replace(name, '\t', ' ');
   return name;

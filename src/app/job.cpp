@@ -1,19 +1,18 @@
 #include "app/job.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <array>
 #include <chrono>
-#include <climits>
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
+#include <memory>
 #include <thread>
 
 #include "campaign/run_sweep.hpp"
 #include "formats/input_error.hpp"
 #include "formats/netlib_text.hpp"
+#include "machine/agreement.hpp"
 #include "machine/site.hpp"
 
 namespace tandem {
@@ -23,11 +22,11 @@ using namespace std::chrono_literals;
 
 constexpr double kClaimSeconds = 0.1;  ///< ample for an empty message to arrive
 constexpr auto kAbortTime = 10s;       ///< ample for another rank's MPI_Abort to end this one
+constexpr auto kTimeForLastWords = 1s;
+constexpr double kStartUpSeconds = 120;  ///< a GPU's driver may have to be loaded first
 
 std::string locate(int rank, std::string_view cause) {
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  const bool named = gethostname(host.data(), HOST_NAME_MAX) == 0;
-  return fmt::format("rank {} on {}: {}", rank, named ? host.data() : "an unnamed host", cause);
+  return fmt::format("rank {} on {}: {}", rank, machine::host_name(), cause);
 }
 
 }  // namespace
@@ -36,7 +35,31 @@ void print_error(std::string_view message) {
   std::cerr << added_line(fmt::format("xhpl: error: {}", message));
 }
 
-Job::Job() : world_(MPI_COMM_WORLD), failures_(MPI_COMM_WORLD) {}
+// The first collectives are the connectivity check: the watchdog is on before them.
+Job::Job(double stall_seconds)
+    : watchdog_(
+          MPI_COMM_WORLD, stall_seconds,
+          [this](const Stall& stall) { end_with(describe_stall(stall, hosts_)); },
+          [this] {
+            if (signals_) signals_->obey();
+          }),
+      world_(MPI_COMM_WORLD, &watchdog_),
+      failures_(world_.duplicate()) {
+  hosts_ = world_.gather(machine::host_name(), std::nullopt);
+  watchdog_.enter("the start-up", kStartUpSeconds);
+}
+
+void Job::interruptible(const std::function<void()>& action,
+                        const std::function<void(std::string_view)>& last_words) const {
+  // A launcher kills the job when any rank ends, so the others leave rank 0 a moment to speak.
+  signals_.emplace([&](std::string_view name) {
+    is_root() ? last_words(name) : std::this_thread::sleep_for(kTimeForLastWords);
+  });
+  const std::unique_ptr<const Job, void (*)(const Job*)> until_return(
+      this, [](const Job* job) { job->signals_.reset(); });
+  action();
+  signals_.value().obey();
+}
 
 void Job::on_root(const std::function<void()>& action) const {
   std::string error;
@@ -65,9 +88,14 @@ void Job::guard(const std::function<void()>& action) const {
 
 void Job::abort(std::string_view cause) const {
   if (!wins_the_word()) std::this_thread::sleep_for(kAbortTime);
-  print_error(locate(world_.rank(), cause));
+  end_with(locate(world_.rank(), cause));
+}
+
+void Job::end_with(std::string_view message) {
+  print_error(message);
   constexpr int kStatus = static_cast<int>(ExitCode::BadInputOrEnvironment);
-  if (world_.size() > 1) MPI_Abort(MPI_COMM_WORLD, kStatus);
+  int ranks = 0;
+  if (MPI_Comm_size(MPI_COMM_WORLD, &ranks) != MPI_SUCCESS || ranks > 1) MPI_Abort(MPI_COMM_WORLD, kStatus);
   std::_Exit(kStatus);
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "app/stop_signals.hpp"
+#include "app/watchdog.hpp"
 #include "grid/communicator.hpp"
 
 namespace tandem {
@@ -13,12 +15,19 @@ namespace tandem {
 /// Writes an error to standard error, in a form that no script takes for a result.
 void print_error(std::string_view message);
 
+inline constexpr double kDefaultStallSeconds = 300;
+
 /// InputError and machine::SiteError are thrown by all ranks together, and end the job in good order. Any
 /// other exception may be one rank's alone, and aborts it.
 class Job {
  public:
-  /// Collective. MPI must outlive the job.
-  Job();
+  /// Collective. MPI must outlive the job. A job that makes no progress for `stall_seconds` is ended,
+  /// unless that is 0.
+  explicit Job(double stall_seconds = kDefaultStallSeconds);
+
+  /// Obeys SIGTERM and SIGINT while `action` runs. Rank 0 first calls `last_words` with the signal's name.
+  void interruptible(const std::function<void()>& action,
+                     const std::function<void(std::string_view)>& last_words) const;
 
   [[nodiscard]] const Communicator& world() const { return world_; }
   [[nodiscard]] bool is_root() const { return world_.rank() == 0; }
@@ -32,9 +41,13 @@ class Job {
 
  private:
   [[noreturn]] void abort(std::string_view cause) const;
+  [[noreturn]] static void end_with(std::string_view message);
   [[nodiscard]] bool wins_the_word() const;
   [[nodiscard]] bool hears_rank_below(int limit, double seconds) const;
 
+  std::vector<std::string> hosts_;
+  mutable std::optional<StopSignals> signals_;
+  Watchdog watchdog_;
   Communicator world_;
   Communicator failures_;  ///< carries nothing but the claims of failing ranks
 };

@@ -17,12 +17,22 @@ ExitCode execute(const Job& job, const PrintCommand& command) {
 }
 
 ExitCode run(const std::vector<std::string>& arguments) {
-  const Job job;
+  // The job needs its time limit from the start, and an error is for its rank 0 to report.
+  Command command;
+  std::exception_ptr unreadable;
+  try {
+    command = parse_command_line(arguments);
+  } catch (const std::exception&) {
+    unreadable = std::current_exception();
+  }
+  const auto* const benchmark = std::get_if<BenchmarkCommand>(&command);
+  const Job job(benchmark == nullptr ? kDefaultStallSeconds
+                                     : benchmark->stall_seconds.value_or(kDefaultStallSeconds));
   ExitCode code = ExitCode::BadInputOrEnvironment;
   try {
     job.guard([&] {
-      code = std::visit([&](const auto& command) { return execute(job, command); },
-                        parse_command_line(arguments));
+      if (unreadable) std::rethrow_exception(unreadable);
+      code = std::visit([&](const auto& kind) { return execute(job, kind); }, command);
     });
   } catch (const std::exception& shared_by_all_ranks) {
     if (job.is_root()) print_error(shared_by_all_ranks.what());

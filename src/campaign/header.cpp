@@ -67,6 +67,19 @@ std::string describe_rates(const std::vector<RankInfo>& ranks) {
   return labelled_line("DGEMM", text + " per rank");
 }
 
+std::string describe_transport(const TransportChoice& choice) {
+  if (!choice.used) return "";
+  std::vector<std::string> trials;
+  for (const TransportTrial& trial : choice.trials) {
+    const std::string rate = fmt::format("{:.1f} GB/s", 1e-9 * trial.bytes_per_second);
+    if (trial.bytes_per_second > 0 || !trial.failure.empty())
+      trials.push_back(
+          fmt::format("{}: {}", name_of(trial.transport), trial.failure.empty() ? rate : trial.failure));
+  }
+  const std::string details = trials.empty() ? "" : fmt::format(" ({})", fmt::join(trials, "; "));
+  return labelled_line("Transport", fmt::format("{}{}", name_of(*choice.used), details));
+}
+
 std::string describe_limits(const Limits& limits) {
   std::vector<std::string> parts;
   if (limits.caps.host != kUnlimited) parts.push_back("host memory " + show_bytes(limits.caps.host));
@@ -128,7 +141,8 @@ std::string run_header(const Provenance& provenance, const Sweep& sweep) {
                         fmt::format("{}; {}", provenance.input ? provenance.input->path : "the command line",
                                     show_count(sweep.size(), "test")));
   if (!ranks.empty()) {
-    text += describe_nodes(ranks) + describe_rates(ranks) + describe_limits(provenance.limits);
+    text += describe_nodes(ranks) + describe_rates(ranks) + describe_transport(provenance.transport) +
+            describe_limits(provenance.limits);
     text +=
         labelled_line("No effect", inputs_without_effect(provenance.limits, sweep, ranks.front().has_gpu()));
   }

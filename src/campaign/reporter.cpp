@@ -6,6 +6,7 @@
 
 #include "campaign/header.hpp"
 #include "formats/netlib_text.hpp"
+#include "formats/quantities.hpp"
 #include "formats/results_file.hpp"
 
 namespace tandem {
@@ -26,10 +27,13 @@ void Reporter::begin_test(Index index, const Problem& problem) {
 }
 
 void Reporter::advance(double fraction, double seconds) {
+  fraction_ = fraction;
   (terminal_ ? *terminal_ : log_).write(progress_->advance(fraction, seconds));
 }
 
 void Reporter::end_test(const TestRecord& test) {
+  ++finished_;
+  fraction_ = 0;
   if (terminal_) terminal_->write(progress_->finish());
   if (results_) results_->write(test_record(test));
 
@@ -50,6 +54,19 @@ void Reporter::end_run(const Tally& tally) {
     results_->close();
   }
   log_.write(summary(tally, checks_));
+  log_.close();
+}
+
+void Reporter::interrupt(std::string_view signal) {
+  if (results_) {
+    results_->write(interrupted_record(signal, finished_, fraction_, std::chrono::system_clock::now()));
+    results_->close();
+  }
+  if (terminal_ && progress_) terminal_->write(progress_->finish());
+  std::string text =
+      fmt::format("Stopped by {} with {} of {} finished", signal, finished_, show_count(tests_, "test"));
+  if (finished_ < tests_) text += fmt::format(" and {:.1f}% of the next", 100 * fraction_);
+  log_.write(added_line(text));
   log_.close();
 }
 

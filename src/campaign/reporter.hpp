@@ -23,6 +23,8 @@ class Reporter {
   void advance(double fraction, double seconds);
   void end_test(const TestRecord& test);
   void end_run(const Tally& tally);
+  /// In the place of end_run: says how far the run got.
+  void interrupt(std::string_view signal);
 
  private:
   [[nodiscard]] std::string title(Index index) const;
@@ -33,6 +35,8 @@ class Reporter {
   std::optional<OutputFile> terminal_;
   std::optional<Progress> progress_;
   Index tests_ = 0;
+  Index finished_ = 0;
+  double fraction_ = 0;  // of the test after those
   bool checks_ = true;
   bool on_gpu_ = false;
   bool header_due_ = true;

@@ -17,14 +17,18 @@ std::string explain(const Shortfall& shortfall, std::optional<Index> largest_ord
 }
 
 TestRecord run_test(Solver& solver, const Sweep& sweep, Index index, const MemoryBudget& budget, int rank,
-                    Reporter* reporter) {
+                    const SweepOutputs& outputs) {
   const Problem problem = sweep.test(index);
   if (const auto shortfall = budget.shortfall(problem)) {
     return {index, problem, Verdict::Skipped, explain(*shortfall, budget.largest_order(problem))};
   }
-  Request request{.problem = problem, .check = sweep.checks(), .sharing = budget.sharing(problem, rank)};
-  if (reporter != nullptr) {
-    request.on_progress = [reporter](double fraction, double seconds) {
+  Request request{.problem = problem,
+                  .check = sweep.checks(),
+                  .times_ranks = outputs.times_ranks,
+                  .traces = outputs.tracer != nullptr,
+                  .sharing = budget.sharing(problem, rank)};
+  if (outputs.reporter != nullptr) {
+    request.on_progress = [reporter = outputs.reporter](double fraction, double seconds) {
       reporter->advance(fraction, seconds);
     };
   }
@@ -53,13 +57,15 @@ TestRecord judge(Index index, const Problem& problem, Result result, double thre
 }
 
 Tally run_sweep(Solver& solver, const Sweep& sweep, const MemoryBudget& budget, int rank,
-                Reporter* reporter) {
+                const SweepOutputs& outputs) {
+  Reporter* const reporter = outputs.reporter;
   Tally tally;
   for (Index index = 0; index < sweep.size(); ++index) {
     if (reporter != nullptr) reporter->begin_test(index, sweep.test(index));
-    const TestRecord test = run_test(solver, sweep, index, budget, rank, reporter);
+    const TestRecord test = run_test(solver, sweep, index, budget, rank, outputs);
     tally.add(test.verdict);
     if (reporter != nullptr) reporter->end_test(test);
+    if (outputs.tracer != nullptr) outputs.tracer->add(test);
   }
   return tally;
 }

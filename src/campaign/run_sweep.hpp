@@ -3,6 +3,7 @@
 
 #include "campaign/memory_budget.hpp"
 #include "campaign/reporter.hpp"
+#include "campaign/tracer.hpp"
 #include "formats/sweep.hpp"
 #include "formats/test_record.hpp"
 #include "tandem/solver.hpp"
@@ -14,9 +15,16 @@ enum class ExitCode { Success = 0, BadInputOrEnvironment = 1, TestFailedOrSkippe
 /// The record of a test that the solver was given.
 TestRecord judge(Index index, const Problem& problem, Result result, double threshold);
 
-/// Collective over the solver's ranks, of which this is `rank`; all get the same tally. Only rank 0 has a
-/// `reporter`. The solver's are the only messages.
-Tally run_sweep(Solver& solver, const Sweep& sweep, const MemoryBudget& budget, int rank, Reporter* reporter);
+struct SweepOutputs {
+  Reporter* reporter = nullptr;  ///< on rank 0 only
+  Tracer* tracer = nullptr;      ///< on all ranks or none
+  bool times_ranks = false;      ///< the same on all ranks
+};
+
+/// Collective over the solver's ranks, of which this is `rank`; all get the same tally. Without a tracer,
+/// the solver's are the only messages.
+Tally run_sweep(Solver& solver, const Sweep& sweep, const MemoryBudget& budget, int rank,
+                const SweepOutputs& outputs);
 
 ExitCode exit_code(const Tally& tally);
 

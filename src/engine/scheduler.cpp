@@ -52,10 +52,13 @@ Poll Scheduler::advance_sequences() {
 
 void Scheduler::wait(const Event& event) {
   const WorkerPool::Driving driving(pool_);
+  report(true);
   double last_progress = now();
   while (!event.done()) {
     const Poll news = advance_sequences();
-    if (news == Poll::Advanced || pool_.help()) {
+    const bool progressed = news == Poll::Advanced || pool_.help();
+    report(progressed);
+    if (progressed) {
       last_progress = now();
     } else {
       idle(now() - last_progress, news == Poll::Imminent);

@@ -59,7 +59,15 @@ class Sequence {
   /// For the scheduler: starts what can start. Never says Done.
   Poll advance();
 
+  /// What a trace calls it: a literal.
+  void set_name(const char* name) { name_ = name; }
+  [[nodiscard]] const char* name() const { return name_; }
+
+ protected:
+  [[nodiscard]] Scheduler& scheduler() const { return scheduler_; }
+
  private:
+  const char* name_ = "";
   Scheduler& scheduler_;
   std::deque<std::function<Poll()>> operations_;
 };
@@ -75,6 +83,12 @@ class Scheduler {
   /// Drives all sequences until `event` has happened.
   void wait(const Event& event);
 
+  void set_monitor(Monitor* monitor) { monitor_ = monitor; }
+  /// Tells the monitor of one turn of a wait.
+  void report(bool progressed) const {
+    if (monitor_ != nullptr) monitor_->poll(progressed || pool_.is_busy());
+  }
+
  protected:
   /// Gives every sequence a turn. The tests override it to try the orders that the events allow.
   virtual Poll advance_sequences();
@@ -86,6 +100,7 @@ class Scheduler {
 
   WorkerPool& pool_;
   bool polls_;
+  Monitor* monitor_ = nullptr;
   std::vector<Sequence*> sequences_;
 };
 

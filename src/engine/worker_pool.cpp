@@ -130,6 +130,7 @@ void WorkerPool::run_tile(Lock& lock) {
     publish_open_jobs();
   }
 
+  ++running_tiles_;
   lock.unlock();
   std::exception_ptr failure;
   try {
@@ -138,6 +139,7 @@ void WorkerPool::run_tile(Lock& lock) {
     failure = std::current_exception();
   }
   lock.lock();
+  --running_tiles_;
 
   if (failure) job->failure_ = failure;
   if (--job->unfinished_ == 0) {

@@ -76,6 +76,8 @@ class WorkerPool {
   bool help();
   /// True if worker 0 has work, and needs the driver's core for it.
   [[nodiscard]] bool wants_drivers_core() const;
+  /// True while any thread is at a tile.
+  [[nodiscard]] bool is_busy() const { return running_tiles_ > 0; }
   /// Sleeps until a job ends, or for `seconds`.
   void rest(double seconds);
 
@@ -107,6 +109,7 @@ class WorkerPool {
   std::atomic<bool> has_open_jobs_ = false;
   std::atomic<bool> has_panel_job_ = false;
   std::atomic<bool> first_worker_busy_ = false;
+  std::atomic<int> running_tiles_ = 0;
 
   ForkJoin fork_join_;
   std::atomic<Index> reserved_parts_ = 0;

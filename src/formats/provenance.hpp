@@ -59,6 +59,7 @@ struct Provenance {
   Limits limits;
   std::vector<RankInfo> ranks;
   std::vector<std::string> notices;
+  TransportChoice transport;
 };
 
 }  // namespace tandem

@@ -73,6 +73,12 @@ Json rank_json(const RankInfo& rank) {
           {"gpu", gpu_json(rank)}};
 }
 
+Json trial_json(const TransportTrial& trial) {
+  return {{"transport", name_of(trial.transport)},
+          {"bytes_per_second", measured(trial.bytes_per_second)},
+          {"failure", trial.failure.empty() ? Json() : Json(trial.failure)}};
+}
+
 Json sweep_json(const Sweep& sweep) {
   const auto name = [](auto code) { return name_of(code); };
   return {{"tests", sweep.size()},
@@ -133,6 +139,9 @@ Json step_json(const StepBalance& step) {
 }
 
 Json result_json(const Result& result) {
+  const auto rank_seconds = [&](double compute) {
+    return Json{{"compute", compute}, {"wait", std::max(0.0, result.seconds - compute)}};
+  };
   return {{"start", timestamp(result.start)},
           {"end", timestamp(result.end)},
           {"seconds", real(result.seconds)},
@@ -143,7 +152,8 @@ Json result_json(const Result& result) {
           {"update_depth", result.update_depth},
           {"cpu_share", real(result.cpu_share)},
           {"streamed", result.streamed},
-          {"balance", each(result.balance, step_json)}};
+          {"balance", each(result.balance, step_json)},
+          {"rank_seconds", each(result.compute_seconds, rank_seconds)}};
 }
 
 }  // namespace
@@ -152,6 +162,7 @@ std::string run_record(const Provenance& provenance, const Sweep& sweep) {
   const Build& build = provenance.build;
   const Limits& limits = provenance.limits;
   const auto& input = provenance.input;
+  const TransportChoice& transport = provenance.transport;
   return line("run", {{"start", timestamp(provenance.start)},
                       {"version", build.version},
                       {"commit", build.commit},
@@ -167,7 +178,9 @@ std::string run_record(const Provenance& provenance, const Sweep& sweep) {
                         {"cpu_share", or_null(limits.cpu_share)},
                         {"gpu_sms", or_null(limits.gpu_sms)}}},
                       {"ranks", each(provenance.ranks, rank_json)},
-                      {"notices", provenance.notices}});
+                      {"notices", provenance.notices},
+                      {"transport", transport.used ? Json(name_of(*transport.used)) : Json()},
+                      {"transport_trials", each(transport.trials, trial_json)}});
 }
 
 std::string test_record(const TestRecord& test) {
@@ -178,6 +191,12 @@ std::string test_record(const TestRecord& test) {
   fields.update(parameters_json(test.problem));
   if (test.result) fields.update(result_json(*test.result));
   return line("test", fields);
+}
+
+std::string interrupted_record(std::string_view signal, Index finished, double fraction,
+                               std::chrono::system_clock::time_point end) {
+  return line("interrupted",
+              {{"end", timestamp(end)}, {"signal", signal}, {"finished", finished}, {"fraction", fraction}});
 }
 
 std::string end_record(const Tally& tally, std::chrono::system_clock::time_point end) {

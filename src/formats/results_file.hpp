@@ -18,6 +18,10 @@ inline constexpr int kResultsVersion = 1;
 std::string run_record(const Provenance& provenance, const Sweep& sweep);
 std::string test_record(const TestRecord& test);
 
+/// A signal ended the run after `finished` tests and `fraction` of the next one's flops.
+std::string interrupted_record(std::string_view signal, Index finished, double fraction,
+                               std::chrono::system_clock::time_point end);
+
 /// A run without this record was cut short.
 std::string end_record(const Tally& tally, std::chrono::system_clock::time_point end);
 

@@ -18,12 +18,14 @@ using namespace std::chrono_literals;
 
 // MPI's own waits spin, which would take a shared core from a rank that has work.
 template <class Start>
-void complete(std::string_view call, Start start) {
+void complete(Monitor* monitor, std::string_view call, Start start) {
   MPI_Request request = MPI_REQUEST_NULL;
   check_mpi(start(&request), call);
+  if (monitor != nullptr) monitor->poll(true);
   const auto began = std::chrono::steady_clock::now();
   for (int done = 0;;) {
     check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE), call);
+    if (monitor != nullptr) monitor->poll(done != 0);
     if (done != 0) return;
     const auto waited = std::chrono::steady_clock::now() - began;
     if (waited < 20ms) {
@@ -34,17 +36,18 @@ void complete(std::string_view call, Start start) {
   }
 }
 
-void all_reduce(MPI_Comm comm, void* data, Index count, MPI_Datatype type, Reduction reduction) {
+void all_reduce(const Communicator& ranks, void* data, Index count, MPI_Datatype type, Reduction reduction) {
   MPI_Op op = MPI_SUM;
   if (reduction != Reduction::Sum) op = reduction == Reduction::Min ? MPI_MIN : MPI_MAX;
-  complete("MPI_Iallreduce", [&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, data, narrow(count), type, op, comm, request);
+  complete(ranks.monitor(), "MPI_Iallreduce", [&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, data, narrow(count), type, op, ranks.handle(), request);
   });
 }
 
-MPI_Comm duplicate(MPI_Comm parent) {
+MPI_Comm copy_of(MPI_Comm parent, Monitor* monitor) {
   MPI_Comm copy = MPI_COMM_NULL;
-  complete("MPI_Comm_idup", [&](MPI_Request* request) { return MPI_Comm_idup(parent, &copy, request); });
+  complete(monitor, "MPI_Comm_idup",
+           [&](MPI_Request* request) { return MPI_Comm_idup(parent, &copy, request); });
   return copy;
 }
 
@@ -59,16 +62,28 @@ void check_mpi(int status, std::string_view call) {
       fmt::format("{} failed with code {}: {}", call, status, std::string_view(text.data(), length)));
 }
 
-Communicator::Communicator(MPI_Comm parent) : Communicator(Adopt{}, duplicate(parent)) {}
+std::string mpi_library_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
+  return text.data();
+}
 
-Communicator::Communicator(Adopt /*unused*/, MPI_Comm handle) : handle_(handle) {
+Communicator::Communicator(MPI_Comm parent, Monitor* monitor)
+    : Communicator(Adopt{}, copy_of(parent, monitor), monitor) {}
+
+Communicator::Communicator(Adopt /*unused*/, MPI_Comm handle, Monitor* monitor)
+    : handle_(handle), monitor_(monitor) {
   check_mpi(MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
   check_mpi(MPI_Comm_rank(handle_, &rank_), "MPI_Comm_rank");
   check_mpi(MPI_Comm_size(handle_, &size_), "MPI_Comm_size");
 }
 
 Communicator::Communicator(Communicator&& other) noexcept
-    : handle_(std::exchange(other.handle_, MPI_COMM_NULL)), rank_(other.rank_), size_(other.size_) {}
+    : handle_(std::exchange(other.handle_, MPI_COMM_NULL)),
+      monitor_(other.monitor_),
+      rank_(other.rank_),
+      size_(other.size_) {}
 
 Communicator::~Communicator() {
   // Freeing is collective. While an exception unwinds the peers are elsewhere, and the job is ending.
@@ -79,31 +94,32 @@ Communicator Communicator::split(int color, int key) const {
   barrier();  // MPI_Comm_split spins until the last rank comes
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split(handle_, color, key, &part), "MPI_Comm_split");
-  return {Adopt{}, part};
+  return {Adopt{}, part, monitor_};
 }
 
 Communicator Communicator::node() const {
+  barrier();  // as in split(), and the monitor sees this wait
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
             "MPI_Comm_split_type");
-  return {Adopt{}, part};
+  return {Adopt{}, part, monitor_};
 }
 
 void Communicator::barrier() const {
-  complete("MPI_Ibarrier", [&](MPI_Request* request) { return MPI_Ibarrier(handle_, request); });
+  complete(monitor_, "MPI_Ibarrier", [&](MPI_Request* request) { return MPI_Ibarrier(handle_, request); });
 }
 
 void Communicator::reduce(std::span<double> values, Reduction reduction) const {
-  all_reduce(handle_, values.data(), std::ssize(values), MPI_DOUBLE, reduction);
+  all_reduce(*this, values.data(), std::ssize(values), MPI_DOUBLE, reduction);
 }
 
 Index Communicator::reduce(Index value, Reduction reduction) const {
-  all_reduce(handle_, &value, 1, MPI_INT64_T, reduction);
+  all_reduce(*this, &value, 1, MPI_INT64_T, reduction);
   return value;
 }
 
 void Communicator::broadcast(std::span<std::byte> bytes, int root) const {
-  complete("MPI_Ibcast", [&](MPI_Request* request) {
+  complete(monitor_, "MPI_Ibcast", [&](MPI_Request* request) {
     return MPI_Ibcast(bytes.data(), narrow(std::ssize(bytes)), MPI_BYTE, root, handle_, request);
   });
 }
@@ -118,7 +134,7 @@ std::vector<std::string> Communicator::gather(const std::string& text, std::opti
   const int length = narrow(std::ssize(text));
   const int receivers = !root || *root == rank_ ? size_ : 0;
   std::vector<int> lengths(receivers);
-  complete("MPI_Igather", [&](MPI_Request* request) {
+  complete(monitor_, "MPI_Igather", [&](MPI_Request* request) {
     return root ? MPI_Igather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, *root, handle_, request)
                 : MPI_Iallgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_, request);
   });
@@ -126,7 +142,7 @@ std::vector<std::string> Communicator::gather(const std::string& text, std::opti
   std::string all(narrow(std::accumulate(lengths.begin(), lengths.end(), Index{0})), '\0');
   std::vector<int> offsets(receivers);
   std::exclusive_scan(lengths.begin(), lengths.end(), offsets.begin(), 0);
-  complete("MPI_Igatherv", [&](MPI_Request* request) {
+  complete(monitor_, "MPI_Igatherv", [&](MPI_Request* request) {
     return root ? MPI_Igatherv(text.data(), length, MPI_CHAR, all.data(), lengths.data(), offsets.data(),
                                MPI_CHAR, *root, handle_, request)
                 : MPI_Iallgatherv(text.data(), length, MPI_CHAR, all.data(), lengths.data(), offsets.data(),
@@ -136,6 +152,26 @@ std::vector<std::string> Communicator::gather(const std::string& text, std::opti
   std::vector<std::string> texts(receivers);
   for (int from = 0; from < receivers; ++from) texts[from] = all.substr(offsets[from], lengths[from]);
   return texts;
+}
+
+std::string Communicator::first_text(const std::string& text) const {
+  const Index first = reduce(text.empty() ? size_ : rank_, Reduction::Min);
+  return first < size_ ? broadcast(text, narrow(first)) : "";
+}
+
+std::string Communicator::pass(std::string text, int from, int to) const {
+  const auto move = [&](void* data, Index bytes) {
+    complete(monitor_, rank_ == from ? "MPI_Issend" : "MPI_Irecv", [&](MPI_Request* request) {
+      return rank_ == from ? MPI_Issend(data, narrow(bytes), MPI_BYTE, to, 0, handle_, request)
+                           : MPI_Irecv(data, narrow(bytes), MPI_BYTE, from, 0, handle_, request);
+    });
+  };
+  if (from == to) return text;
+  Index length = std::ssize(text);
+  move(&length, sizeof(length));
+  text.resize(length);
+  move(text.data(), length);
+  return text;
 }
 
 }  // namespace tandem

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tandem/monitor.hpp"
 #include "tandem/problem.hpp"
 
 namespace tandem {
@@ -16,14 +17,17 @@ namespace tandem {
 /// Throws std::runtime_error, naming `call`, unless `status` is MPI_SUCCESS.
 void check_mpi(int status, std::string_view call);
 
+/// All that the library says about itself, name and version first.
+std::string mpi_library_version();
+
 enum class Reduction { Sum, Min, Max };
 
-/// Owns an MPI communicator. All but rank(), size() and handle() is collective. A rank that waits in
+/// Owns an MPI communicator. All but the accessors and pass() is collective. A rank that waits in
 /// here gives up its core, so that ranks which share one, or sit a test out, do not slow the others.
 class Communicator {
  public:
-  /// Duplicates `parent`.
-  explicit Communicator(MPI_Comm parent);
+  /// Duplicates `parent`. The monitor sees the waits of this communicator and of those made from it.
+  explicit Communicator(MPI_Comm parent, Monitor* monitor = nullptr);
   ~Communicator();
   Communicator(Communicator&& other) noexcept;
   Communicator& operator=(Communicator&&) = delete;
@@ -33,7 +37,9 @@ class Communicator {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] MPI_Comm handle() const { return handle_; }
+  [[nodiscard]] Monitor* monitor() const { return monitor_; }
 
+  [[nodiscard]] Communicator duplicate() const { return Communicator(handle_, monitor_); }
   /// The ranks with the same `color` (>= 0), in the order of `key`.
   [[nodiscard]] Communicator split(int color, int key) const;
   /// The ranks on this rank's node.
@@ -46,12 +52,17 @@ class Communicator {
   [[nodiscard]] std::string broadcast(std::string text, int root) const;
   /// Every rank's text, in rank order: on `root` only, or on all ranks if there is none.
   [[nodiscard]] std::vector<std::string> gather(const std::string& text, std::optional<int> root) const;
+  /// The text of the lowest rank that has one; empty if none has.
+  [[nodiscard]] std::string first_text(const std::string& text) const;
+  /// Called by ranks `from` and `to` alone. Both get the text of the first.
+  [[nodiscard]] std::string pass(std::string text, int from, int to) const;
 
  private:
   struct Adopt {};
-  Communicator(Adopt, MPI_Comm handle);
+  Communicator(Adopt, MPI_Comm handle, Monitor* monitor);
 
   MPI_Comm handle_ = MPI_COMM_NULL;
+  Monitor* monitor_ = nullptr;
   int rank_ = 0;
   int size_ = 0;
 };

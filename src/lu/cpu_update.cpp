@@ -4,7 +4,10 @@ namespace tandem {
 namespace {
 
 // Enough for a thread that is slowed to hold up little, and few enough to keep packing cheap.
-constexpr Index kTilesPerThread = 4;
+Index tiles_per_thread(ConstView c, int threads) {
+  constexpr Index kLargeTile = Index{1} << 21;
+  return std::clamp<Index>(c.size() / kLargeTile / threads, 3, 16);
+}
 
 double flops_of(const Tile& tile, Index depth) {
   return 2 * static_cast<double>(tile.rows.size() * tile.cols.size()) * static_cast<double>(depth);
@@ -31,7 +34,8 @@ CpuUpdate::CpuUpdate(const Context& context, Panel& panel, ConstView u, View c, 
       c_(c),
       u_ready_(u_ready),
       threads_(context.queues.host_update.threads()),
-      shared_(std::make_shared<Shared>(cut_in_tiles(c.rows, c.cols, kTilesPerThread * threads_))) {
+      shared_(
+          std::make_shared<Shared>(cut_in_tiles(c.rows, c.cols, tiles_per_thread(c, threads_) * threads_))) {
   Queue& feed = *context.queues.feed_cores;
   HostQueue& cores = context.queues.host_update;
   const View host_l =
@@ -58,6 +62,7 @@ CpuUpdate::CpuUpdate(const Context& context, Panel& panel, ConstView u, View c, 
   });
   cores.add([shared = shared_] { return shared->handed_over.done() ? Poll::Done : Poll::Blocked; });
   span_.end = cores.stamp();
+  context.timeline.note(&PhaseSeconds::update, cores, span_);
 }
 
 double CpuUpdate::hand_over_unstarted(const Context& context) {

@@ -25,7 +25,14 @@ struct Queues {
         stream_update(engine.make_queue(Priority::Stream)),
         stream_out(engine.make_queue(Priority::Stream)),
         host_leaf(scheduler, pool, Priority::Panel),
-        host_update(scheduler, pool, Priority::Bulk) {}
+        host_update(scheduler, pool, Priority::Bulk) {
+    panel->set_name("panel");
+    prepare->set_name("prepare");
+    update[0]->set_name("update 1");
+    update[1]->set_name("update 2");
+    stream_update->set_name("streamed");
+    host_update.set_name("cores");
+  }
 
   std::unique_ptr<Queue> panel;    ///< the look-ahead and the panel: the critical path
   std::unique_ptr<Queue> prepare;  ///< row swaps and U for the trailing update

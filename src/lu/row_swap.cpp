@@ -103,12 +103,14 @@ class Exchange {
 
   void spread() const {
     lane_.channel.follow(lane_.queue);
+    std::vector<Shift> rounds;
     for (int distance = 1; distance < rows_.processes; ++distance) {
       const int to = rows_.neighbour(distance);
       const int from = rows_.neighbour(-distance);
-      lane_.channel.send_receive({to, my_pivots_for(to)}, {from, pivots_from(from)});
-      lane_.channel.send_receive({to, leaving_for(to)}, {from, arriving_from(from)});
+      rounds.push_back({{to, my_pivots_for(to)}, {from, pivots_from(from)}});
+      rounds.push_back({{to, leaving_for(to)}, {from, arriving_from(from)}});
     }
+    lane_.channel.exchange(rounds);
     lane_.queue.follow(lane_.channel);
   }
 

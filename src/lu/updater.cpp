@@ -7,19 +7,32 @@ double flops_per_column(Index rows, Index depth) {
   return 2 * static_cast<double>(rows) * static_cast<double>(depth);
 }
 
-// The cores keep off the next panel's columns, and within the room that they have.
-Index cpu_border(const Layout& layout, const Balancer& balancer, Range cols, double column_flops) {
-  const Index least = std::max(cols.begin + layout.steps.widest(), cols.end - layout.cpu_cols);
-  const Index aligned = round_up(least, layout.tuning.split_unit);
-  return std::min(cols.end, std::max(balancer.border(cols, column_flops), aligned));
+// The panel (m k^2 flops), its look-ahead (2 m k^2) and the solve for U (n k^2), in columns of 2 m k flops.
+double other_columns(const Layout& layout, Range cols, Index rows, Index depth) {
+  const double panel = 1.5 / layout.cols.processes;
+  const double solve = 0.5 * static_cast<double>(cols.size()) /
+                       static_cast<double>(std::max(rows, depth) * layout.rows.processes);
+  return (panel + solve) * static_cast<double>(depth);
 }
 
 }  // namespace
 
+Index cpu_border(const Layout& layout, const Balancer& balancer, Range cols, Index rows, Index depth) {
+  if (layout.cpu_cols == 0 || depth == 0) return cols.end;
+  // The cores keep off the next panel's columns, and within the room that they have.
+  const Index least = std::max(cols.begin + layout.steps.widest(), cols.end - layout.cpu_cols);
+  const Index wanted =
+      balancer.border(cols, flops_per_column(rows, depth), other_columns(layout, cols, rows, depth));
+  const Index border = std::min(cols.end, std::max(wanted, round_up(least, layout.tuning.split_unit)));
+  // Sending them L loads the link as much as streaming `depth` columns does.
+  const bool costs_link = layout.streams() && cols.end - border < depth;
+  return costs_link && !balancer.is_fixed() ? cols.end : border;
+}
+
 Index first_resident_end(const Layout& layout, const Balancer& balancer) {
   const Index depth = layout.steps.widest();
   const Range cols{std::min(layout.local_cols, (layout.lookahead + 1) * depth), layout.local_cols};
-  return cpu_border(layout, balancer, cols, flops_per_column(layout.local_rows, depth));
+  return cpu_border(layout, balancer, cols, layout.local_rows, depth);
 }
 
 Updater::Updater(const Context& context, const Balancer& balancer)
@@ -42,14 +55,16 @@ void Updater::look_ahead(Panel& panel, Range cols) {
   if (cols.empty()) return;
   const Lane lane{*context_.queues.panel, *context_.channels.look_ahead_rows, context_.buffers.exchange[0]};
   await_inputs(lane.queue, panel, cols);
-  for (const Range chunk : cols.pieces(context_.layout.widest_chunk())) {
-    swap_and_solve(context_, lane, panel, chunk, u_of(panel, chunk));
-    store_u(context_, lane.queue, panel, chunk, u_of(panel, chunk));
-  }
-  for (const Slab& slab : context_.matrix.slabs(cols)) {
-    if (!slab.resident) throw std::logic_error("a coming panel's columns are not on the engine");
-    lane.queue.multiply_subtract(panel.l21(), u_of(panel, slab.cols), slab.values.row_block(panel.below));
-  }
+  context_.timeline.show("look-ahead", lane.queue, [&] {
+    for (const Range chunk : cols.pieces(context_.layout.widest_chunk())) {
+      swap_and_solve(context_, lane, panel, chunk, u_of(panel, chunk));
+      store_u(context_, lane.queue, panel, chunk, u_of(panel, chunk));
+    }
+    for (const Slab& slab : context_.matrix.slabs(cols)) {
+      if (!slab.resident) throw std::logic_error("a coming panel's columns are not on the engine");
+      lane.queue.multiply_subtract(panel.l21(), u_of(panel, slab.cols), slab.values.row_block(panel.below));
+    }
+  });
   const Event end = lane.queue.record();
   context_.matrix.in_use_until(cols, end);
   panel.readers.push_back(end);
@@ -65,6 +80,7 @@ Span Updater::multiply(Queue& queue, const Panel& panel, const Slab& slab, const
                                      [&] { queue.multiply_subtract(panel.l21(), u, c); });
   } else {
     span = {u_ready, streamer_.multiply_subtract(u_ready, panel.l21(), u, c)};
+    context_.timeline.note(&PhaseSeconds::update, *context_.queues.stream_update, span);
   }
   context_.matrix.in_use_until(slab.cols, span.end);
   return span;
@@ -72,8 +88,7 @@ Span Updater::multiply(Queue& queue, const Panel& panel, const Slab& slab, const
 
 Index Updater::divide(const Panel& panel, Range cols) {
   const Layout& layout = context_.layout;
-  const Index border =
-      cpu_border(layout, balancer_, cols, flops_per_column(panel.below.size(), panel.width()));
+  const Index border = cpu_border(layout, balancer_, cols, panel.below.size(), panel.width());
   context_.matrix.move_window(*context_.queues.stream_out, *context_.queues.stream_in, border,
                               layout.cols.local_of_global(panel.step.begin), panel.top.begin);
   return std::max(border, context_.matrix.resident_end());
@@ -123,9 +138,11 @@ void Updater::trailing(Panel& panel, Index first) {
   const Range engine_cols{first, cpu_cols.begin};
 
   const double column_flops = flops_per_column(panel.below.size(), panel.width());
-  Update update{.column = panel.step.begin,
-                .engine_flops = column_flops * static_cast<double>(engine_cols.size()),
-                .cpu_flops = column_flops * static_cast<double>(cpu_cols.size())};
+  Update update{
+      .column = panel.step.begin,
+      .engine_flops = column_flops * static_cast<double>(engine_cols.size()),
+      .cpu_flops = column_flops * static_cast<double>(cpu_cols.size()),
+      .other_flops = column_flops * other_columns(context_.layout, cols, panel.below.size(), panel.width())};
 
   Event u_ready;
   for (const Chunk& chunk : chunks_of(cols, old_resident_end)) {
@@ -153,7 +170,7 @@ void Updater::retire(const Panel& panel) {
 
 void Updater::account(Update& update) {
   StepBalance step{.column = update.column};
-  Effort gpu{.flops = update.engine_flops + std::exchange(handed_over_flops_, 0)};
+  Effort gpu{.flops = update.engine_flops + update.other_flops + std::exchange(handed_over_flops_, 0)};
   if (!update.engine_spans.empty()) {
     const Event begin = update.engine_spans.front().begin;
     const double free_since = engine_end_.signal() != nullptr ? engine_end_.time() : begin.time();

@@ -8,7 +8,6 @@
 #include <set>
 #include <system_error>
 
-#include "grid/narrow.hpp"
 #include "machine/site.hpp"
 #include "machine/text.hpp"
 
@@ -51,8 +50,8 @@ void together(const Communicator& world, const std::function<void()>& step) {
   } catch (const std::runtime_error& error) {
     message = fmt::format("{}, rank {}: {}", host_name(), world.rank(), error.what());
   }
-  const Index first = world.reduce(message.empty() ? world.size() : world.rank(), Reduction::Min);
-  if (first < world.size()) throw SiteError(world.broadcast(message, narrow(first)));
+  message = world.first_text(message);
+  if (!message.empty()) throw SiteError(message);
 }
 
 std::vector<std::string> merge_notices(const Communicator& world, const std::vector<std::string>& notices,

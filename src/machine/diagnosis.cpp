@@ -148,8 +148,8 @@ std::vector<std::string> notes_on(const Ranks& ranks) {
       notes.emplace_back(text);
   };
   note_if_any([&](const RankCheckup& rank) { return ranks.size() > 1 && rank.cuda_aware_mpi == false; },
-              "MPI is not CUDA-aware. That costs nothing and needs no fix: this version stages every "
-              "transfer through pinned host buffers with any MPI.");
+              "MPI is not CUDA-aware. A run uses NCCL where that works and is faster, and otherwise "
+              "stages its transfers through pinned host buffers.");
   note_if_any([](const RankCheckup& rank) { return rank.ranks_on_gpu > 1; },
               "Ranks that share a GPU wait for each other, so a run will stay below the estimate.");
   note_if_any(

@@ -1,7 +1,5 @@
 #include "machine/ping_pong.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -9,7 +7,7 @@
 
 #include "engine/event.hpp"
 #include "grid/narrow.hpp"
-#include "machine/text.hpp"
+#include "transport/mpi_channel.hpp"
 
 namespace tandem::machine {
 namespace {
@@ -90,14 +88,6 @@ class Rally {
   int partner_;
   std::vector<double> message_;
 };
-
-// Looked up at run time, since not every MPI has the function or its header.
-std::optional<bool> mpi_is_cuda_aware() {
-  if (value_of(current_environment(), "MPICH_GPU_SUPPORT_ENABLED") == "1") return true;  // Cray's switch
-  void* const query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
-  if (query == nullptr) return std::nullopt;
-  return reinterpret_cast<int (*)()>(query)() != 0;
-}
 
 }  // namespace
 

@@ -3,14 +3,17 @@ add_library(tandem
   ../grid/communicator.cpp ../grid/routes.cpp
   ../engine/host_engine.cpp ../engine/host_kernels.cpp ../engine/host_leaf.cpp ../engine/scheduler.cpp
   ../engine/worker_pool.cpp
-  ../transport/channel.cpp ../transport/mpi_channel.cpp
+  ../transport/channel.cpp ../transport/choice.cpp ../transport/launch_order.cpp ../transport/link_channel.cpp
+  ../transport/mpi_channel.cpp
   ../lu/back_solve.cpp ../lu/balancer.cpp ../lu/buffers.cpp ../lu/cpu_update.cpp ../lu/factorization.cpp
   ../lu/layout.cpp ../lu/local_matrix.cpp ../lu/panel.cpp ../lu/panel_recursion.cpp ../lu/row_plan.cpp
-  ../lu/row_swap.cpp ../lu/shared_leaf.cpp ../lu/steps.cpp ../lu/streamer.cpp ../lu/updater.cpp
+  ../lu/row_swap.cpp ../lu/shared_leaf.cpp ../lu/steps.cpp ../lu/streamer.cpp ../lu/timeline.cpp
+  ../lu/updater.cpp
   ../problem/system.cpp
-  outcome.cpp rates.cpp solver.cpp solver_impl.cpp workspace.cpp)
+  direct_transports.cpp outcome.cpp rates.cpp solver.cpp solver_impl.cpp workspace.cpp)
 target_include_directories(tandem PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(tandem PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE PkgConfig::OpenBLAS Threads::Threads)
+target_link_libraries(tandem PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE PkgConfig::OpenBLAS Threads::Threads
+  ${CMAKE_DL_LIBS})
 
 if(TANDEM_HAS_CUDA)
   add_subdirectory(${PROJECT_SOURCE_DIR}/cuda ${PROJECT_BINARY_DIR}/cuda)

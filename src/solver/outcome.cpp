@@ -59,10 +59,14 @@ void agree_on_result(const Communicator& world, Index n, Result& result) {
       &phases.panel, &phases.broadcast, &phases.swap, &phases.update, &phases.check,   &phases.back_solve,
       &norms.r_inf,  &norms.a_inf,      &norms.a_one, &norms.x_inf,   &norms.x_one,    &norms.b_inf};
 
-  std::array<double, fields.size()> values{};
+  std::vector<double> values(fields.size());
   std::transform(fields.begin(), fields.end(), values.begin(), [](const double* field) { return *field; });
+  // Each rank has filled in only its own. They ride along, since a collective would slow a sweep of small
+  // tests.
+  values.insert(values.end(), result.compute_seconds.begin(), result.compute_seconds.end());
   world.reduce(values, Reduction::Max);
   for (std::size_t i = 0; i < fields.size(); ++i) *fields[i] = values[i];
+  result.compute_seconds.assign(values.begin() + fields.size(), values.end());
 
   result.zero_pivot = static_cast<Index>(zero_pivot);
   result.update_depth = static_cast<Index>(depth);

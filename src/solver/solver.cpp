@@ -71,6 +71,8 @@ Check Solver::check(const Request& request, std::span<const double> x) {
 
 Index Solver::gpu_bytes_available() const { return impl_->gpu_bytes_available(); }
 
+const TransportChoice& Solver::transport() const { return impl_->transport(); }
+
 Rates Solver::dgemm_rates() { return impl_->dgemm_rates(); }
 
 }  // namespace tandem

@@ -4,15 +4,23 @@
 
 #include "lu/back_solve.hpp"
 #include "problem/system.hpp"
+#include "solver/direct_transports.hpp"
 #include "solver/gpu.hpp"
 #include "solver/outcome.hpp"
+#include "solver/quiet_seconds.hpp"
 #include "solver/rates.hpp"
+#include "transport/choice.hpp"
 
 namespace tandem {
 namespace {
 
 // Room for the cores' share to grow past its first value, as when the GPU slows down.
 constexpr double kShareHeadroom = 1.4;
+
+// NCCL allocates its buffers when a grid is connected, after the caller has planned with the free memory.
+constexpr Index kBytesForNccl = Index{1} << 30;
+// Opening a GPU may compile its kernels, and libraries that connect GPUs block meanwhile.
+constexpr double kSecondsToOpenGpus = 300;
 
 // Thrown on every rank at once, unlike other failures to allocate.
 struct NoMemory : std::bad_alloc {};
@@ -28,26 +36,46 @@ SolverParts SolverParts::standard(MPI_Comm communicator, const Resources& resour
             if (resources.gpu) return make_gpu_engine(scheduler, pool, resources);
             return std::make_unique<HostEngine>(scheduler, pool);
           },
-          .tuning = Tuning::of(resources.gpu.has_value())};
+          .tuning = Tuning::of(resources.gpu.has_value()),
+          .direct = direct_transports(resources.gpu.value_or(0))};
 }
 
 Solver::Impl::Impl(MPI_Comm communicator, const Resources& resources, const SolverParts& parts)
-    : world_(communicator),
+    : world_(communicator, resources.monitor),
       tuning_(parts.tuning),
-      mpi_(parts.mpi),
       pool_(resources),
       scheduler_(parts.make_scheduler(pool_)),
       engine_(parts.make_engine(*scheduler_, pool_)),
-      queues_(*engine_, *scheduler_, pool_) {
+      queues_(*engine_, *scheduler_, pool_),
+      carrier_{*scheduler_,
+               {*engine_, *queues_.stage_to_host, *queues_.stage_to_device},
+               parts.mpi,
+               parts.direct,
+               LaunchOrder(world_)} {
+  scheduler_->set_monitor(resources.monitor);
+  if (on_gpu()) enter("the opening of the GPUs", kSecondsToOpenGpus);
   const Index gpus = world_.reduce(on_gpu() ? 1 : 0, Reduction::Sum);
   if (gpus != 0 && gpus != world_.size())
     throw std::invalid_argument("some ranks have a GPU and others have none");
+  if (gpus < 2) return;
+  enter("the trial of the transports", kSecondsToOpenGpus);
+  transport_ = choose_transport(world_, resources.transport, carrier_);
 }
 
-Solver::Impl::Job::Job(Impl& solver, const Layout& planned, const Balancer& balancer)
+void Solver::Impl::enter(std::string_view phase, double quiet_seconds) const {
+  if (world_.monitor() != nullptr) world_.monitor()->enter(phase, quiet_seconds);
+}
+
+Index Solver::Impl::gpu_bytes_available() const {
+  const Index promised = carrier_.transport == Transport::Nccl && !links_ ? kBytesForNccl : 0;
+  return std::max<Index>(0, engine_->free_device_bytes() + workspace_.device_bytes() - promised);
+}
+
+Solver::Impl::Job::Job(Impl& solver, const Layout& planned, const Balancer& balancer, bool traces)
     : layout(planned),
       buffers(solver.workspace_.cut(layout)),
       matrix(buffers, layout.local_cols, first_resident_end(layout, balancer)),
+      timeline(traces, profiler_ranges()),
       context{layout,          buffers,
               matrix,          timeline,
               *solver.engine_, *solver.scheduler_,
@@ -58,8 +86,8 @@ GridLinks& Solver::Impl::links_for(const Grid& grid) {
     throw std::invalid_argument("the grid has more places than there are ranks");
   if (!links_ || links_->grid != grid) {
     links_.reset();
-    const Staging staging{*engine_, *queues_.stage_to_host, *queues_.stage_to_device};
-    links_ = std::make_unique<GridLinks>(world_, grid, *scheduler_, staging, mpi_);
+    enter("the connecting of the grid", carrier_.transport == Transport::Nccl ? kSecondsToOpenGpus : 0);
+    links_ = std::make_unique<GridLinks>(world_, grid, carrier_);
     warmed_order_ = 0;
   }
   return *links_;
@@ -77,10 +105,10 @@ Rates Solver::Impl::dgemm_rates() {
   gpu_rate();
   if (rates_.cpu == 0) {
     HostEngine cores(*scheduler_, pool_);
-    const Index per_thread = tuning_.probe_edge / 3;
+    const Index per_thread = tuning_.probe_edge / 2;
     const auto edge = static_cast<Index>(static_cast<double>(per_thread) * std::sqrt(pool_.threads()));
     rates_.cpu =
-        measure_dgemm(cores, queues_.host_update, edge, tuning_.probe_edge / 4, tuning_.probe_seconds);
+        measure_dgemm(cores, queues_.host_update, edge, tuning_.probe_edge / 4, 4 * tuning_.probe_seconds);
   }
   return rates_;
 }
@@ -143,10 +171,12 @@ Result Solver::Impl::solve(const Request& request) {
 
 Result Solver::Impl::run(const Request& request) {
   const double setup_start = now();
+  const QuietSeconds quiet = quiet_seconds(request.problem, tuning_, gpu_rate());
+  enter("the set-up", quiet.setup);
   const Balancer balancer = balancer_for(request);
   std::optional<Job> job;
   if (const std::optional<Layout> layout = reserve(request, balancer)) {
-    job.emplace(*this, *layout, balancer);
+    job.emplace(*this, *layout, balancer, request.traces);
     // Touching the memory maps it. NaN, rather than an earlier test's values, exposes a read too early.
     for (const View part : job->buffers.workspace) queues_.panel->fill(part, std::nan(""));
     load_system(job->context, request);
@@ -154,18 +184,25 @@ Result Solver::Impl::run(const Request& request) {
 
   Result result;
   UpdateTally tally;
+  if (request.times_ranks)
+    result.compute_seconds.resize(Index{request.problem.grid.p} * request.problem.grid.q);
   world_.barrier();
+  enter("the factorisation", quiet.step);
   result.start = std::chrono::system_clock::now();
   const double start = now();
   if (job) {
     tally = factor(job->context, balancer, request);
+    enter("the back-solve", quiet.step);
     const ConstView local_x = back_solve(job->context);
     const double end = now();
     result.seconds = end - start;
     result.update_depth = job->layout.steps.widest();
+    enter("the check", quiet.setup);
     read_solution(job->context, *links_, local_x, result);
     result.phases = job->timeline.collect();
     result.phases.setup = start - setup_start;
+    result.trace = job->timeline.trace(start);
+    if (request.times_ranks) result.compute_seconds[world_.rank()] = job->timeline.compute_seconds();
     if (request.check)
       result.check = measure_norms(job->context, request, result.x, links_->row, links_->column);
     result.phases.check = now() - end;

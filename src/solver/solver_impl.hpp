@@ -12,6 +12,7 @@ struct SolverParts {
   std::function<std::unique_ptr<Engine>(Scheduler&, WorkerPool&)> make_engine;
   Tuning tuning;
   MpiOptions mpi;
+  DirectTransports direct;
 
   static SolverParts standard(MPI_Comm communicator, const Resources& resources);
 };
@@ -22,15 +23,14 @@ class Solver::Impl {
 
   Result solve(const Request& request);
   Check check(const Request& request, std::span<const double> x);
-  [[nodiscard]] Index gpu_bytes_available() const {
-    return engine_->free_device_bytes() + workspace_.device_bytes();
-  }
+  [[nodiscard]] Index gpu_bytes_available() const;
+  [[nodiscard]] const TransportChoice& transport() const { return transport_; }
   Rates dgemm_rates();
 
  private:
   /// One rank's state for one problem.
   struct Job {
-    Job(Impl& solver, const Layout& planned, const Balancer& balancer);
+    Job(Impl& solver, const Layout& planned, const Balancer& balancer, bool traces = false);
 
     Layout layout;
     Buffers buffers;
@@ -40,6 +40,7 @@ class Solver::Impl {
   };
 
   [[nodiscard]] bool on_gpu() const { return engine_->space() == Space::Device; }
+  void enter(std::string_view phase, double quiet_seconds = 0) const;
   GridLinks& links_for(const Grid& grid);
   double gpu_rate();
   Balancer balancer_for(const Request& request);
@@ -50,13 +51,14 @@ class Solver::Impl {
 
   Communicator world_;
   Tuning tuning_;
-  MpiOptions mpi_;
   host::SerialBlas serial_blas_;
   Workspace workspace_;  // before the pool, whose threads must end first
   WorkerPool pool_;
   std::unique_ptr<Scheduler> scheduler_;
   std::unique_ptr<Engine> engine_;
   Queues queues_;
+  Carrier carrier_;
+  TransportChoice transport_;
   std::unique_ptr<GridLinks> links_;
 
   Rates rates_;             // 0 until measured

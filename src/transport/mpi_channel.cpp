@@ -1,6 +1,9 @@
 #include "transport/mpi_channel.hpp"
 
+#include <dlfcn.h>
+
 #include <array>
+#include <cstdlib>
 
 #include "grid/narrow.hpp"
 
@@ -14,6 +17,18 @@ enum class Call { Send, Receive, Broadcast };
 
 }  // namespace
 
+std::optional<bool> mpi_is_cuda_aware() {
+  // Cray's switch may be left over in the environment of another MPI.
+  if (mpi_library_version().find("CRAY") != std::string::npos) {
+    const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
+    return enabled != nullptr && std::string_view(enabled) == "1";
+  }
+  // Looked up at run time, since not every MPI has the function or its header.
+  void* const query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+  if (query == nullptr) return std::nullopt;
+  return reinterpret_cast<int (*)()>(query)() != 0;
+}
+
 // One message, as a pipeline of pieces. Each is copied out of the device if it is staged and leaves
 // here, then posted, then completed, then copied into the device if it is staged and arrives here.
 class MpiChannel::Transfer {
@@ -22,7 +37,7 @@ class MpiChannel::Transfer {
       : channel_(&channel),
         call_(call),
         message_(message),
-        staged_(message.values.space == Space::Device),
+        staged_(message.values.space == Space::Device && !channel.options_.takes_device_memory),
         leaves_(call == Call::Send ||
                 (call == Call::Broadcast && message.peer == channel.communicator_.rank())),
         piece_size_(staged_ ? channel.options_.staged_piece : channel.options_.direct_piece),
@@ -42,7 +57,7 @@ class MpiChannel::Transfer {
 
     if (ended_ == pieces_) return Poll::Done;
     if (begun_ + posted_ + completed_ + ended_ > before) return Poll::Advanced;
-    return channel_->urgent_ ? Poll::Imminent : Poll::Blocked;
+    return channel_->waiting();
   }
 
  private:
@@ -113,7 +128,8 @@ MpiChannel::MpiChannel(Scheduler& scheduler, Communicator communicator, const St
       staging_(staging),
       options_(options),
       urgent_(urgent) {
-  if (staging.engine.space() == Space::Host || communicator_.size() == 1) return;
+  if (staging.engine.space() == Space::Host || options.takes_device_memory || communicator_.size() == 1)
+    return;
   const Index count = 2 * kSlots * options.staged_piece;
   pinned_ = staging.engine.allocate(count, Space::Host);
   const View slots = View::vector(pinned_.get(), count).as_column_major(options.staged_piece, 2 * kSlots);
@@ -132,7 +148,19 @@ void MpiChannel::send_receive(const Message& out, const Message& in) {
 
 void MpiChannel::broadcast(View values, int root) {
   if (communicator_.size() == 1) return;
+  if (values.space == Space::Device && options_.takes_device_memory)
+    return broadcast_down_a_tree(values, root);
   add([transfer = Transfer(*this, Call::Broadcast, {root, values})]() mutable { return transfer.advance(); });
+}
+
+// Not every CUDA-aware MPI takes device memory in its non-blocking collectives.
+void MpiChannel::broadcast_down_a_tree(View values, int root) {
+  const Axis line{.processes = communicator_.size(), .me = communicator_.rank()};
+  const int place = line.neighbour(-root);
+  for (int holders = 1; holders < line.processes; holders *= 2) {
+    if (place < holders && place + holders < line.processes) send({line.neighbour(holders), values});
+    if (place >= holders && place < 2 * holders) receive({line.neighbour(-holders), values});
+  }
 }
 
 }  // namespace tandem

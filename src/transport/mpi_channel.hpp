@@ -1,4 +1,4 @@
-// A Channel over MPI. Device memory goes through pinned buffers, so any MPI will do.
+// A Channel over MPI. Device memory goes through pinned buffers, unless MPI is known to take it.
 #pragma once
 
 #include "engine/engine.hpp"
@@ -12,7 +12,11 @@ struct MpiOptions {
   Index staged_piece = Index{1} << 18;  ///< values that are copied and sent at a time
   Index direct_piece = Index{1} << 27;  ///< values per MPI call, whose counts are `int`
   bool unbuffered = false;              ///< sends end only once received, as in the tests
+  bool takes_device_memory = false;
 };
+
+/// Whether the MPI library takes pointers to GPU memory; nothing if it does not say.
+std::optional<bool> mpi_is_cuda_aware();
 
 /// Queues that copy to and from the pinned buffers. They never wait, so all channels can share them.
 struct Staging {
@@ -21,7 +25,7 @@ struct Staging {
   Queue& to_device;
 };
 
-class MpiChannel final : public Channel {
+class MpiChannel : public Channel {
  public:
   /// The driver does not sleep on the transfers of an `urgent` channel.
   MpiChannel(Scheduler& scheduler, Communicator communicator, const Staging& staging,
@@ -30,8 +34,15 @@ class MpiChannel final : public Channel {
   void send_receive(const Message& out, const Message& in) override;
   void broadcast(View values, int root) override;
 
+ protected:
+  [[nodiscard]] const Communicator& communicator() const { return communicator_; }
+  /// What an operation says while it waits for a peer.
+  [[nodiscard]] Poll waiting() const { return urgent_ ? Poll::Imminent : Poll::Blocked; }
+
  private:
   class Transfer;
+
+  void broadcast_down_a_tree(View values, int root);
 
   Communicator communicator_;
   Staging staging_;

@@ -16,26 +16,28 @@ std::string record(const std::string& fields) {
 }
 
 TEST_CASE("the run record holds the provenance, whatever its bytes") {
-  const Provenance provenance{.start = kTime,
-                              .build = {"0.1.0", "abc", "GNU 12", "Open MPI"},
-                              .command = {"xhpl", "a.dat"},
-                              .environment = {{"OMP_NUM_THREADS", "2"}},
-                              .input = InputFile{"a.dat", "Z\xFCrich\n"},
-                              .limits = {.caps = {.host = kUnlimited, .gpu = 9}, .cpu_share = 0.5},
-                              .ranks = {{"n1",
-                                         0,
-                                         "Xeon",
-                                         2,
-                                         {"OpenBLAS", "Haswell"},
-                                         7,
-                                         0,
-                                         {0, "H100", "0000:3b:00.0", "GPU-1", 90, 132, 80},
-                                         79,
-                                         5,
-                                         "d",
-                                         "r",
-                                         "c"}},
-                              .notices = {"note"}};
+  const Provenance provenance{
+      .start = kTime,
+      .build = {"0.1.0", "abc", "GNU 12", "Open MPI"},
+      .command = {"xhpl", "a.dat"},
+      .environment = {{"OMP_NUM_THREADS", "2"}},
+      .input = InputFile{"a.dat", "Z\xFCrich\n"},
+      .limits = {.caps = {.host = kUnlimited, .gpu = 9}, .cpu_share = 0.5},
+      .ranks = {{"n1",
+                 0,
+                 "Xeon",
+                 2,
+                 {"OpenBLAS", "Haswell"},
+                 7,
+                 0,
+                 {0, "H100", "0000:3b:00.0", "GPU-1", 90, 132, 80},
+                 79,
+                 5,
+                 "d",
+                 "r",
+                 "c"}},
+      .notices = {"note"},
+      .transport = {Transport::Staged, {{Transport::Staged, 2, ""}, {Transport::Nccl, 0, "no"}}}};
   CHECK(run_record(provenance, {.orders = {10, 20}, .block_sizes = {4}, .grids = {{1, 2}}}) ==
         record(R"("run","start":"1970-01-02T00:00:00.250Z","version":"0.1.0","commit":"abc",)"
                R"("compiler":"GNU 12","mpi":"Open MPI","command":["xhpl","a.dat"],)"
@@ -49,7 +51,9 @@ TEST_CASE("the run record holds the provenance, whatever its bytes") {
                R"("threads":2,"blas":"OpenBLAS","blas_kernel":"Haswell","dgemm_gflops":null,)"
                R"("gpu":{"name":"H100","pci_id":"0000:3b:00.0","uuid":"GPU-1","compute_capability":90,)"
                R"("multiprocessors":132,"memory_bytes":80,"available_bytes":79,"dgemm_gflops":5.0,)"
-               R"("driver":"d","runtime":"r","cublas":"c"}}],"notices":["note"])"));
+               R"("driver":"d","runtime":"r","cublas":"c"}}],"notices":["note"],"transport":"staged",)"
+               R"("transport_trials":[{"transport":"staged","bytes_per_second":2.0,"failure":null},)"
+               R"({"transport":"nccl","bytes_per_second":null,"failure":"no"}])"));
 }
 
 TEST_CASE("a test record holds NaN and infinity") {
@@ -62,7 +66,8 @@ TEST_CASE("a test record holds NaN and infinity") {
                       .check = Check{NAN, -HUGE_VAL, 1, 2, HUGE_VAL, 4, 5},
                       .cpu_share = 0.25,
                       .streamed = true,
-                      .balance = {{8, 0.5, 1, 2, 3, 4}}};
+                      .balance = {{8, 0.5, 1, 2, 3, 4}},
+                      .compute_seconds = {1.5}};
   CHECK(test_record({5, {.n = 10, .nb = 4, .grid = {1, 2}}, Verdict::Failed, "why", result}) ==
         record(R"("test","index":5,"verdict":"failed","reason":"why","variant":"WR11R2C8","n":10,"nb":4,)"
                R"("p":1,"q":2,"pmap":"Row-major","pfact":"Crout","nbmin":8,"ndiv":2,"rfact":"Right",)"
@@ -72,7 +77,8 @@ TEST_CASE("a test record holds NaN and infinity") {
                R"("x_inf":"Infinity","x_one":4.0,"b_inf":5.0},"phase_seconds":{"setup":1.0,"panel":2.0,)"
                R"("broadcast":3.0,"swap":4.0,"update":5.0,"back_solve":6.0,"check":7.0},"update_depth":8,)"
                R"("cpu_share":0.25,"streamed":true,"balance":[{"column":8,"cpu_share":0.5,)"
-               R"("gpu_gflops":1.0,"cpu_gflops":2.0,"gpu_wait_seconds":3.0,"cpu_wait_seconds":4.0}])"));
+               R"("gpu_gflops":1.0,"cpu_gflops":2.0,"gpu_wait_seconds":3.0,"cpu_wait_seconds":4.0}],)"
+               R"("rank_seconds":[{"compute":1.5,"wait":0.5}])"));
 }
 
 TEST_CASE("a skipped test has no rate") {

@@ -1,17 +1,20 @@
 tandem_test_program(solver_tests
   SOURCES
-    ../support/matrices.cpp ../support/rig.cpp
+    ../support/matrices.cpp ../support/rig.cpp ../support/stand_in_link.cpp
     ../grid/axis_test.cpp ../grid/routes_test.cpp
     ../engine/engine_test.cpp
     ../lu/balancer_test.cpp ../lu/layout_test.cpp
+    ../transport/choice_test.cpp
     benchmark_test.cpp pivots_test.cpp sharing_test.cpp stability_test.cpp
   LIBRARIES tandem PkgConfig::OpenBLAS)
 
-# Runs the tests with `tags` on one of the rigs that support/rig.hpp describes.
+# Runs the tests with `tags` on one of the rigs that support/rig.hpp describes. A transport may follow
+# the rig's name after a dot.
 function(rig_test rig ranks tags)
   set(name solver.${rig}.${ranks})
+  string(REPLACE "." ";TANDEM_TRANSPORT=" variables TANDEM_RIG=${rig})
   tandem_test(${name} RANKS ${ranks} LABELS ${ARGN} COMMAND $<TARGET_FILE:solver_tests> ${tags})
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT TANDEM_RIG=${rig} OMPI_MCA_hwloc_base_binding_policy=none)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${variables} OMPI_MCA_hwloc_base_binding_policy=none)
 endfunction()
 
 tandem_test(solver.units LABELS sanitize COMMAND solver_tests [unit])
@@ -23,6 +26,9 @@ rig_test(shuffled 6 "[solve]")
 rig_test(stand-in 1 "[solve],[sharing],[stand-in]")
 rig_test(stand-in 3 "[small]" sanitize)
 rig_test(stand-in 4 "[solve],[sharing],[stand-in]")
+rig_test(stand-in.cuda-mpi 3 "[solve][small]~[engine],[transport]" sanitize)
+rig_test(stand-in.nccl 3 "[solve][small]~[engine]" sanitize)
+rig_test(stand-in.nccl 6 "Random mixtures*")
 rig_test(gpu 1 "[engine],[solve],[sharing]" gpu)
 rig_test(gpu 4 "[small]~[engine],[large]" gpu)
 rig_test(gpu-tiny 1 "[solve],[sharing]" gpu)

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "solver/gpu.hpp"
+#include "support/stand_in_link.hpp"
 
 namespace tandem::testing {
 namespace {
@@ -13,6 +14,11 @@ namespace {
 std::string rig_name() {
   const char* name = std::getenv("TANDEM_RIG");
   return name == nullptr ? "host" : name;
+}
+
+Transport rig_transport() {
+  const char* name = std::getenv("TANDEM_TRANSPORT");
+  return transport_named(name == nullptr ? "staged" : name).value();
 }
 
 int world_size() {
@@ -24,10 +30,13 @@ int world_size() {
 // For a while it holds some sequences back, and lets the others run as far ahead as they can.
 class ShufflingScheduler final : public Scheduler {
  public:
-  explicit ShufflingScheduler(WorkerPool& pool) : Scheduler(pool, true), random_(world_rank()) {}
+  ShufflingScheduler(WorkerPool& pool, std::shared_ptr<StandInDevice> device)
+      : Scheduler(pool, true), device_(std::move(device)), random_(world_rank()) {}
 
  private:
   Poll advance_sequences() override {
+    device_->advance();
+    if (random_() % 4 == 0) device_->synchronise();
     if (idle_turns_ > 3 || random_() % 256 == 0 || order_.size() != sequences().size()) {
       order_.resize(sequences().size());
       std::iota(order_.begin(), order_.end(), 0);
@@ -42,6 +51,7 @@ class ShufflingScheduler final : public Scheduler {
     return Poll::Blocked;
   }
 
+  std::shared_ptr<StandInDevice> device_;
   std::mt19937 random_;
   std::vector<std::size_t> order_;
   std::size_t held_ = 0;
@@ -115,7 +125,7 @@ int world_rank() {
 }
 
 Resources rig_resources(const RigOptions& options) {
-  Resources resources{.threads = options.threads, .gpu_sms = options.gpu_sms};
+  Resources resources{.threads = options.threads, .gpu_sms = options.gpu_sms, .transport = rig_transport()};
   if (!rig_name().starts_with("gpu")) return resources;
   const std::vector<Gpu> gpus = survey_gpus().gpus;
   if (gpus.empty()) {
@@ -131,13 +141,19 @@ Resources rig_resources(const RigOptions& options) {
 SolverParts rig_parts(const RigOptions& options) {
   SolverParts parts = SolverParts::standard(MPI_COMM_WORLD, rig_resources(options));
   if (!rig_is_tiny()) return parts;
-  parts.make_scheduler = [](WorkerPool& pool) { return std::make_unique<ShufflingScheduler>(pool); };
+  const auto device = std::make_shared<StandInDevice>();
+  parts.make_scheduler = [device](WorkerPool& pool) {
+    return std::make_unique<ShufflingScheduler>(pool, device);
+  };
   parts.tuning = kTiny;
   parts.mpi = {.staged_piece = 200, .direct_piece = 300, .unbuffered = true};
   if (rig_name() == "stand-in") {
     parts.make_engine = [gflops = options.stand_in_gflops](Scheduler& scheduler, WorkerPool& pool) {
       return std::make_unique<StandInEngine>(scheduler, pool, gflops);
     };
+    parts.direct = {.obstacle = [](const Communicator&, Transport, bool) { return std::string(); },
+                    .make_link = [device](const Communicator& line,
+                                          bool /*trial*/) { return make_stand_in_link(line, device); }};
   }
   return parts;
 }

@@ -6,6 +6,8 @@
 //   stand-in  shuffled, with a second host engine in the GPU's place
 //   gpu       the product as it runs on a GPU
 //   gpu-tiny  shuffled, on the GPU
+//
+// On the last three, TANDEM_TRANSPORT takes the values of --transport; the default is staged.
 #pragma once
 
 #include <memory>

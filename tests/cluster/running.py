@@ -1,0 +1,67 @@
+"""A job that is under way, for tests that disturb it."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+from launch import XHPL, XhplTest
+
+PATIENCE = 120
+
+# Tests enough for minutes, of which the first ends at once.
+LONG_SWEEP = ["--device", "cpu", "--threads", "1", "--nb", "64", "-N", "100" + ",1500" * 3000]
+
+
+def descendants(pid: int) -> list[int]:
+    found = []
+    for task in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in map(int, task.read_text().split()):
+            found += [child, *descendants(child)]
+    return found
+
+
+class RunningJobTest(XhplTest):
+    def start(self, launcher: list[str], options: list[str]) -> None:
+        """Returns when the first test of a long sweep is finished."""
+        with (self.folder / "log").open("w") as log:
+            self.job = subprocess.Popen(
+                [*launcher, XHPL, *LONG_SWEEP, "--json", "r.jsonl", *options],
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+            )
+        self.addCleanup(self.end_job)
+        self.await_tests(1)
+
+    def end_job(self) -> None:
+        if self.job.poll() is None:
+            for pid in [*descendants(self.job.pid), self.job.pid]:
+                subprocess.run(["kill", "-KILL", str(pid)], check=False)
+        self.job.wait()
+
+    def finished_tests(self) -> int:
+        return self.read("log").count("PASSED")
+
+    def await_tests(self, count: int) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while self.finished_tests() < count:
+            self.assertIsNone(self.job.poll(), self.read("log")[-2000:])
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.05)
+
+    def ranks(self) -> dict[int, int]:
+        """The process of each rank."""
+        processes = {}
+        for pid in descendants(self.job.pid):
+            if os.path.samefile(f"/proc/{pid}/exe", XHPL):
+                for entry in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
+                    name, _, value = entry.partition(b"=")
+                    if name in (b"PMIX_RANK", b"PMI_RANK"):
+                        processes[int(value)] = pid
+        return processes
+
+    def log_of_failure(self) -> str:
+        self.assertNotEqual(self.job.wait(PATIENCE), 0)
+        return self.read("log")
