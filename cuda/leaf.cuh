@@ -145,7 +145,7 @@ class Leaf {
     double multipliers[kRows];
 #pragma unroll
     for (int r = 0; r < kRows; ++r) multipliers[r] = values_[r][0] * pivot.reciprocal;
-    if (!has_plain_reciprocal(pivot.values[0])) {
+    if (__builtin_expect(!has_plain_reciprocal(pivot.values[0]), 0)) {
 #pragma unroll
       for (int r = 0; r < kRows; ++r) multipliers[r] = divide(values_[r][0], pivot.values[0]);
     }

@@ -119,8 +119,7 @@ class GridExchange {
         const Mailbox::Contents head = mailbox_of(mine, tag).await(0, tag);
         key = PivotKey::of(head.value, head.rows.x);
       }
-      const int leader = block + best_lane(key) * kWarps;
-      if (leader < gridDim.x) block = leader;  // unless none of them has a row left
+      block += best_lane(key) * kWarps;
     }
     if (lane() >= kLive) return;
     const Mailbox::Contents contents = mailbox_of(block, tag).await(lane(), tag);

@@ -1,5 +1,4 @@
 // Chooses the shape of a leaf's kernel, and launches it.
-#include <cstdlib>
 #include <limits>
 
 #include "cuda/kernels.hpp"
@@ -12,7 +11,7 @@ namespace {
 
 // The fewer rows a block has, the sooner a column is done; the more, the fewer blocks keep DGEMM waiting.
 using Smallest = LeafShape<128, kWidestLeaf, 1>;
-using Small = LeafShape<256, kWidestLeaf, 1>;
+using Small = LeafShape<128, kWidestLeaf, 2>;
 using Medium = LeafShape<256, kWidestLeaf, 2>;
 using Large = LeafShape<256, kWidestLeaf, 3>;
 using Narrow = LeafShape<256, kWidestLeaf / 2, 5, true>;
@@ -76,15 +75,10 @@ bool launch_cluster(cudaStream_t stream, const LeafTask& task, int most_blocks) 
 }
 
 bool launch_cluster(cudaStream_t stream, const LeafTask& task, int most_blocks) {
-  const int v = getenv("X_CL") ? atoi(getenv("X_CL")) : 0;
-  if (v == 9) return false;
-  if (v == 3 && launch_cluster<LeafShape<128, 32, 2>>(stream, task, most_blocks)) return true;
-  if (v == 4 && launch_cluster<LeafShape<128, 32, 3>>(stream, task, most_blocks)) return true;
-  if (v == 5 && launch_cluster<LeafShape<256, 16, 4>>(stream, task, most_blocks)) return true;
   return launch_cluster<Smallest>(stream, task, most_blocks) ||
          launch_cluster<Small>(stream, task, most_blocks) ||
          launch_cluster<Medium>(stream, task, most_blocks) ||
-         (v != 6 && launch_cluster<Large>(stream, task, most_blocks));
+         launch_cluster<Large>(stream, task, most_blocks);
 }
 
 #else
@@ -115,7 +109,6 @@ int largest_leaf_cluster() {
 Index LeafMailboxes::bytes_for(int blocks) { return 2 * Index{sizeof(Mailbox)} * blocks; }
 
 Index widest_leaf(Index rows, const LeafLimits& limits) {
-  if (getenv("X_WIDE")) return rows <= atoi(getenv("X_WIDE")) ? 32 : 16;
   return rows <= Large::kRowsPerBlock * grid_blocks(limits) ? Large::kWidth : Narrow::kWidth;
 }
 

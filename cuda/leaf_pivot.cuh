@@ -23,18 +23,21 @@ struct PivotKey {
   }
 };
 
-/// The lane with the warp's best key.
+/// The first lane with the warp's best key.
 __device__ inline int best_lane(PivotKey key) {
+  // The leading bits nearly always decide. The last five give way to the lane's number, counted up and
+  // counted down: both find the same lane only if it leads alone.
+  constexpr unsigned kLastLane = kWarp - 1;
   const auto high = static_cast<unsigned>(key.magnitude >> 32U);
+  const unsigned last = warp_max((high & ~kLastLane) | lane());
+  const unsigned first = warp_max((high | kLastLane) ^ lane());
+  if (__builtin_expect((last ^ first) == kLastLane, 1)) return static_cast<int>(last & kLastLane);
+
+  const auto low = static_cast<unsigned>(key.magnitude);
   bool leads = high == warp_max(high);
-  unsigned leaders = __ballot_sync(kAllLanes, leads);
-  if ((leaders & (leaders - 1)) != 0) {  // rarely does the upper half not decide
-    const auto low = static_cast<unsigned>(key.magnitude);
-    leads = warp_max(leads ? low : 0) == low && leads;
-    leads = warp_max(leads ? ~key.place : 0) == ~key.place && leads;
-    leaders = __ballot_sync(kAllLanes, leads);
-  }
-  return kWarp - 1 - __clz(static_cast<int>(leaders));
+  leads = warp_max(leads ? low : 0) == low && leads;
+  leads = warp_max(leads ? ~key.place : 0) == ~key.place && leads;
+  return __ffs(static_cast<int>(__ballot_sync(kAllLanes, leads))) - 1;
 }
 
 /// A row that may be the pivot row, from the current column on.
@@ -49,8 +52,7 @@ struct alignas(16) Candidate {
 /// By a whole warp.
 __device__ inline const Candidate& best_of(const Candidate* candidates, int count) {
   const Candidate& mine = candidates[min(lane(), count - 1)];
-  const int leader = best_lane(PivotKey::of(mine.values[0], lane() < count ? mine.place : kNoRow));
-  return candidates[min(leader, count - 1)];
+  return candidates[best_lane(PivotKey::of(mine.values[0], lane() < count ? mine.place : kNoRow))];
 }
 
 /// 1 / value as the compiler computes it, without its branch for values near the ends of the range.

@@ -7,10 +7,10 @@ namespace {
 
 // The part of a step in which the cores can compute. In the rest they wait for L and U.
 constexpr double kUsable = 0.97;
-// How much the latest update counts. High, to follow a change of load within a few steps.
-constexpr double kNewWeight = 0.7;
-
-double blend(double old_rate, double new_rate) { return kNewWeight * new_rate + (1 - kNewWeight) * old_rate; }
+// How much the latest update counts. The cores' rate must follow a change of load within a few steps. The
+// GPU's is steady, but each reading of it is not, since its updates overlap.
+constexpr double kNewCpuWeight = 0.8;
+constexpr double kNewGpuWeight = 0.4;
 
 }  // namespace
 
@@ -19,19 +19,23 @@ double Balancer::share() const {
   return fixed_share_.value_or(cpu > 0 ? cpu / (cpu + rates_.gpu) : 0);
 }
 
-Index Balancer::border(Range cols, double flops_per_column) const {
+Index Balancer::border(Range cols, double flops_per_column, double other_columns) const {
   const auto count = static_cast<double>(cols.size());
   const bool in_tail =
       count * flops_per_column < tuning_.shortest_shared_update * (rates_.gpu + rates_.cpu) * 1e9;
   if (in_tail && !is_fixed()) return cols.end;
-  const Index border = round_up(cols.end - std::llround(share() * count), tuning_.split_unit);
+  const Index border = round_up(
+      cols.end -
+          std::min<Index>(cols.size(), std::llround(share() * (is_fixed() ? count : count + other_columns))),
+      tuning_.split_unit);
   return cols.end - border < tuning_.split_unit ? cols.end : border;
 }
 
 void Balancer::observe(const Effort& gpu, const Effort& cpu) {
-  if (gpu.flops > 0 && gpu.seconds > 0) rates_.gpu = blend(rates_.gpu, gpu.gflops());
+  if (gpu.flops > 0 && gpu.seconds > 0) rates_.gpu = std::lerp(rates_.gpu, gpu.gflops(), kNewGpuWeight);
   if (cpu.seconds > 0) {
-    rates_.cpu = blend(rates_.cpu, cpu.gflops());
+    const bool only_just_started = cpu.flops == 0 && cpu.seconds < gpu.seconds / 2;
+    if (!only_just_started) rates_.cpu = std::lerp(rates_.cpu, cpu.gflops(), kNewCpuWeight);
   } else if (rates_.cpu < first_.cpu) {
     // Cores without work cannot show that they are free again, so the estimate climbs until they get some.
     rates_.cpu = std::min(first_.cpu, std::max(2 * rates_.cpu, first_.cpu / 16));

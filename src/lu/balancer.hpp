@@ -28,10 +28,12 @@ class Balancer {
   /// The share at which both sides end together, erring toward the GPU.
   [[nodiscard]] double share() const;
 
-  /// The first of `cols` that the cores update; cols.end if they get none.
-  [[nodiscard]] Index border(Range cols, double flops_per_column) const;
+  /// The first of `cols` that the cores update; cols.end if they get none. The GPU also has the panel and
+  /// the solve for U, which cost as much as `other_columns`.
+  [[nodiscard]] Index border(Range cols, double flops_per_column, double other_columns = 0) const;
 
-  /// `cpu.seconds` without `cpu.flops` means that the cores worked, and finished nothing.
+  /// The GPU's effort includes that other work. `cpu.seconds` without `cpu.flops` means that the cores
+  /// worked, and finished nothing.
   void observe(const Effort& gpu, const Effort& cpu);
 
  private:

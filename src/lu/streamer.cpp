@@ -19,7 +19,9 @@ std::vector<Range> cut_evenly(Index extent, Index most) {
 Event Streamer::multiply_subtract(const Event& start, ConstView a, ConstView b, View c) {
   if (c.empty()) return start;
   in_.wait(start);
-  const auto edge = static_cast<Index>(std::sqrt(static_cast<double>(buffers_.rows)));
+  // Wide tiles, because the link moves long lines faster.
+  const Index edge = std::min(4 * static_cast<Index>(std::sqrt(static_cast<double>(buffers_.rows))),
+                              round_down(buffers_.rows, kAlignment));
   for (const Range cols : cut_evenly(c.cols, edge)) {
     const Index stride = round_up(cols.size(), kAlignment);
     for (const Range rows : cut_evenly(c.rows, buffers_.rows / stride)) {

@@ -15,6 +15,9 @@ struct UpdateTally {
   std::vector<StepBalance> steps;  ///< beside a GPU
 };
 
+/// The first of `cols` that the cores take in an update of `rows` by `depth`; cols.end if they get none.
+Index cpu_border(const Layout& layout, const Balancer& balancer, Range cols, Index rows, Index depth);
+
 /// The first local column that starts on the host.
 Index first_resident_end(const Layout& layout, const Balancer& balancer);
 
@@ -40,6 +43,7 @@ class Updater {
     Index column = 0;
     double engine_flops = 0;
     double cpu_flops = 0;
+    double other_flops = 0;  // the engine's besides the update
     std::vector<Span> engine_spans;
     std::optional<CpuUpdate> cpu;
   };

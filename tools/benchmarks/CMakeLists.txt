@@ -1,3 +1,4 @@
 # For tools/bench, which builds it.
 add_executable(cpu-peers EXCLUDE_FROM_ALL cpu_peers.cpp)
 target_link_libraries(cpu-peers PRIVATE tandem PkgConfig::OpenBLAS)
+add_custom_target(peers DEPENDS cpu-peers $<TARGET_NAME_IF_EXISTS:gpu-peers>)
