@@ -1,6 +1,6 @@
 add_library(tandem_model STATIC
   costs.cpp figures.cpp measurement.cpp prediction.cpp samples.cpp stopwatch.cpp table.cpp traffic.cpp)
-target_link_libraries(tandem_model PUBLIC tandem tandem_machine PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(tandem_model PUBLIC tandem tandem_machine PRIVATE tandem_formats nlohmann_json::nlohmann_json)
 
 add_executable(predict predict_main.cpp ../app/start_mask.cpp)
 target_link_libraries(predict PRIVATE tandem_model tandem_app CLI11::CLI11)

@@ -4,12 +4,12 @@
 
 #include <cmath>
 
+#include "formats/quantities.hpp"
 #include "machine/ping_pong.hpp"
 #include "machine/workloads.hpp"
 #include "model/samples.hpp"
 #include "model/units.hpp"
 #include "solver/rates.hpp"
-#include "solver/solver_impl.hpp"
 
 namespace tandem::model {
 namespace {
@@ -33,10 +33,10 @@ std::vector<double> doublings(Index first, Index last, Index factor = 2) {
 
 class Measurement {
  public:
-  Measurement(const Communicator& world, const machine::Site& site)
+  Measurement(const Communicator& world, const machine::Site& site, const SolverParts& parts)
       : world_(world),
         site_(site),
-        parts_(SolverParts::standard(world.handle(), site.resources)),
+        parts_(parts),
         pool_(site.resources),
         scheduler_(parts_.make_scheduler(pool_)),
         engine_(parts_.make_engine(*scheduler_, pool_)),
@@ -50,8 +50,9 @@ class Measurement {
     const std::vector<double> widths = doublings(tuning.narrowest_step, tuning.widest_step);
     const Index tallest = Samples::kTallestPanel * edge_;
     Figures figures{
-        .description = fmt::format("measured on {} ranks, each with {} and {} threads of {}", world_.size(),
-                                   site_.gpu ? site_.gpu->name : "no GPU", pool_.threads(), site_.cpu_model),
+        .description = fmt::format("measured on {}, each with {} and {} of {}",
+                                   show_count(world_.size(), "rank"), site_.gpu ? site_.gpu->name : "no GPU",
+                                   show_count(pool_.threads(), "thread"), site_.cpu_model),
         .on_gpu = site_.gpu.has_value()};
     figures.update_gflops = update_rates();
     figures.panel = urgent_work(widths, doublings(tallest / 64, tallest, 4), &Samples::panel);
@@ -158,7 +159,7 @@ class Measurement {
   const Communicator& world_;
   const machine::Site& site_;
   host::SerialBlas serial_blas_;
-  SolverParts parts_;
+  const SolverParts& parts_;
   WorkerPool pool_;
   std::unique_ptr<Scheduler> scheduler_;
   std::unique_ptr<Engine> engine_;
@@ -184,8 +185,8 @@ Network measure_network(const Communicator& world, const machine::Site& site) {
 
 }  // namespace
 
-Figures measure(const Communicator& world, const machine::Site& site) {
-  Figures own = Measurement(world, site).run();
+Figures measure(const Communicator& world, const machine::Site& site, const SolverParts& parts) {
+  Figures own = Measurement(world, site, parts).run();
   own.network = measure_network(world, site);
 
   const double rate = own.update_gflops.values.back().back();

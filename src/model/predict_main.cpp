@@ -121,7 +121,7 @@ void print_predictions(const Options& options, Figures figures, int ranks) {
     OutputFile::standard_error().write(
         fmt::format("N {} NB {} grid {}x{}: {:.4g} s = update {:.4g} + panel {:.4g} + communication {:.4g} + "
                     "streaming {:.4g} "
-                    "+ back-solve {:.4g}; {} of host memory per rank\n",
+                    "+ back-solve {:.4g}; at least {} of host memory per rank\n",
                     n, problem.nb, grid.p, grid.q, time.seconds(), time.update, time.panel,
                     time.communication, time.streaming, time.back_solve, show_bytes(needed.host)));
     OutputFile::standard_output().write(fmt::format("{:.6g}\n", credited_flops(n) / time.seconds() / kGiga));
@@ -132,7 +132,10 @@ void execute(const Job& job, const Options& options) {
   const bool measures = options.machine_file.empty();
   if (options.orders.empty() && options.save_file.empty()) throw InputError("give -N, or --save");
   Figures figures;
-  if (measures) figures = measure(job.world(), machine::settle(job.world(), options.site));
+  if (measures) {
+    const machine::Site site = machine::settle(job.world(), options.site);
+    figures = measure(job.world(), site, SolverParts::standard(job.world().handle(), site.resources));
+  }
   job.on_root([&] {
     if (!measures) figures = read_figures(options.machine_file);
     if (!options.save_file.empty()) save_figures(figures, options.save_file);

@@ -1,4 +1,5 @@
-tandem_test_program(model_tests SOURCES figures_test.cpp prediction_test.cpp LIBRARIES tandem_model)
+tandem_test_program(model_tests
+  SOURCES figures_test.cpp measurement_test.cpp prediction_test.cpp LIBRARIES tandem_model)
 tandem_test(model COMMAND $<TARGET_FILE:model_tests>)
 
 # A measurement has no right answer, but its file must be one that can be read back.
