@@ -24,7 +24,8 @@ constexpr double kCallInterval = 0.05;
 // Messages are empty, so that none needs a buffer kept. An answer's tag is kAnswer plus the time since its
 // sender's last progress, in hundredths of the limit.
 constexpr int kCall = 0;
-constexpr int kAnswer = 1;
+constexpr int kJudged = 1;
+constexpr int kAnswer = 2;
 constexpr double kLongestTold = 200;
 
 constexpr Index kHostsNamed = 8;
@@ -85,7 +86,7 @@ void Watchdog::poll(bool progressed) {
   on_look_();
   if (timeout_ == 0) return;
   read_messages();
-  investigate();
+  if (!judged_) investigate();
 }
 
 void Watchdog::read_messages() {
@@ -96,7 +97,9 @@ void Watchdog::read_messages() {
     check_mpi(MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_, &arrived, &message, &status), "MPI_Improbe");
     if (arrived == 0) return;
     check_mpi(MPI_Mrecv(nullptr, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE), "MPI_Mrecv");
-    if (status.MPI_TAG == kCall) {
+    if (status.MPI_TAG == kJudged) {
+      judged_ = true;
+    } else if (status.MPI_TAG == kCall) {
       const double quiet = std::min(kLongestTold, 100 * (clock_ - own_progress_) / limit_);
       send(status.MPI_SOURCE, kAnswer + static_cast<int>(quiet));
     } else {
@@ -148,7 +151,10 @@ void Watchdog::investigate() {
 
   Stall stall{.phase = phase_, .seconds = stalled, .witness = rank_};
   for (int rank = 0; rank < size_; ++rank) {
-    if (rank != rank_ && !has_answered(rank)) stall.silent.push_back(rank);
+    if (rank == rank_) continue;
+    if (!has_answered(rank)) stall.silent.push_back(rank);
+    // Ending a job takes a while, in which the others would find this rank silent and speak up too.
+    send(rank, kJudged);
   }
   on_stall_(stall);
 }

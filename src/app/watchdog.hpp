@@ -54,6 +54,7 @@ class Watchdog final : public Monitor {
   std::string phase_;
   double limit_;
   bool progressed_ = true;
+  bool judged_ = false;  // by another rank, which is ending the job
   double last_look_;
 
   // The rest is on a clock of its own, which stands still while the process does.

@@ -40,9 +40,15 @@ class ThreeNodes(RunningJobTest):
 
     def test_a_cut_link(self) -> None:
         self.start(NODES, WATCHED)
-        switch = f"--net=/proc/{self.job.pid}/ns/net"
-        subprocess.run(["nsenter", switch, "ip", "link", "set", "port3", "nomaster"], check=True)
-        self.assert_one_error(self.log_of_failure(), ": rank 2 on node3 did not answer rank 0 on node1")
+        port = ["nsenter", f"--net=/proc/{self.job.pid}/ns/net", "ip", "link", "set", "port3"]
+        ranks = self.ranks().values()
+        subprocess.run([*port, "nomaster"], check=True)
+        self.await_that(lambda: not any(Path(f"/proc/{pid}/exe").exists() for pid in ranks))
+        self.assert_one_error(self.read("log"), ": rank 2 on node3 did not answer rank 0 on node1")
+
+        # All ranks are gone, on both sides. mpirun still waits to hear that from its daemon.
+        subprocess.run([*port, "master", "switch"], check=False)
+        self.log_of_failure()
 
 
 def can_make_nodes() -> bool:

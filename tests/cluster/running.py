@@ -3,6 +3,7 @@
 import os
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from launch import XHPL, XhplTest
@@ -44,12 +45,15 @@ class RunningJobTest(XhplTest):
     def finished_tests(self) -> int:
         return self.read("log").count("PASSED")
 
-    def await_tests(self, count: int) -> None:
+    def await_that(self, holds: Callable[[], bool]) -> None:
         deadline = time.monotonic() + PATIENCE
-        while self.finished_tests() < count:
-            self.assertIsNone(self.job.poll(), self.read("log")[-2000:])
-            self.assertLess(time.monotonic(), deadline)
+        while not holds():
+            self.assertLess(time.monotonic(), deadline, self.read("log")[-2000:])
             time.sleep(0.05)
+
+    def await_tests(self, count: int) -> None:
+        self.await_that(lambda: self.finished_tests() >= count or self.job.poll() is not None)
+        self.assertIsNone(self.job.poll(), self.read("log")[-2000:])
 
     def ranks(self) -> dict[int, int]:
         """The process of each rank."""
