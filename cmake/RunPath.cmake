@@ -5,7 +5,8 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so
+separate_arguments(compiler_arguments UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")  # as in CXX="ccache g++"
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${compiler_arguments} -print-file-name=libstdc++.so
   OUTPUT_VARIABLE cxx_runtime OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 # The compiler's folder comes first, because others may hold an older C++ runtime.
 set(libraries ${cxx_runtime} ${OpenBLAS_LIBRARY} ${hwloc_LIBRARY} ${MPI_CXX_LIBRARIES})

@@ -17,6 +17,16 @@ function(tandem_stop_without what variable package)
   message(FATAL_ERROR "${names} is ${${variable}}, which does not hold ${what}.")
 endfunction()
 
+# Where no folder was named. Modules announce themselves through pkg-config, CMAKE_PREFIX_PATH or the
+# linker's variables.
+function(tandem_search_library result library)
+  find_package(PkgConfig QUIET)
+  if(PkgConfig_FOUND)
+    pkg_check_modules(pc_${library} QUIET ${library})
+  endif()
+  find_library(${result} ${library} HINTS ENV LIBRARY_PATH ${pc_${library}_LIBDIR} PATHS ENV LD_LIBRARY_PATH)
+endfunction()
+
 # Sets NAME_LIBRARY and NAME_INCLUDE_DIR, and defines the target NAME::NAME.
 function(tandem_find_library name library header package)
   set(root "${${name}_ROOT}")
@@ -32,13 +42,7 @@ function(tandem_find_library name library header package)
     find_library(${name}_LIBRARY ${library} PATHS ${root}
       PATH_SUFFIXES lib64 lib lib/${CMAKE_LIBRARY_ARCHITECTURE} ${only})
   else()
-    # Modules announce themselves through pkg-config, CMAKE_PREFIX_PATH or the linker's variables.
-    find_package(PkgConfig QUIET)
-    if(PkgConfig_FOUND)
-      pkg_check_modules(pc_${name} QUIET ${library})
-    endif()
-    find_library(${name}_LIBRARY ${library}
-      HINTS ENV LIBRARY_PATH ${pc_${name}_LIBDIR} PATHS ENV LD_LIBRARY_PATH)
+    tandem_search_library(${name}_LIBRARY ${library})
   endif()
   if(NOT ${name}_LIBRARY)
     tandem_stop_without(lib${library} ${name}_ROOT ${package})

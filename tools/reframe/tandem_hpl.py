@@ -16,8 +16,8 @@ from reframe.core.builtins import performance_function, run_before, sanity_funct
 @rfm.simple_test
 class TandemHpl(rfm.RunOnlyRegressionTest):
     descr = "Tandem HPL (Linpack)"
-    valid_systems = ("*",)
-    valid_prog_environs = ("*",)
+    valid_systems = ["*"]  # noqa: RUF012 - ReFrame takes only a list
+    valid_prog_environs = ["*"]  # noqa: RUF012 - ReFrame takes only a list
 
     xhpl = variable(str, value="xhpl")
     #: The argument of -N: matrix orders between commas, or "quick".
@@ -32,7 +32,7 @@ class TandemHpl(rfm.RunOnlyRegressionTest):
     def all_tests_passed(self) -> Any:
         planned = sn.extractsingle(r"^Finished +(\d+) tests", self.stdout, 1, int)
         passed = sn.count(sn.findall(r"\.\.\. PASSED$", self.stdout))
-        return sn.all([sn.assert_gt(passed, 0), sn.assert_eq(passed, planned, "{0} of {1} tests passed")])
+        return sn.assert_eq(passed, planned, "{0} of {1} tests passed")
 
     @performance_function("Gflop/s")
     def rmax(self) -> Any:

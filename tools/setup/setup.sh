@@ -9,14 +9,13 @@ build_needs=(
   "command:${CXX:-c++}:g++"
   command:cmake:cmake
   command:make:make
-  command:pkg-config:pkg-config
   cmake:MPI:libopenmpi-dev:openmpi-bin
-  cmake:fmt:libfmt-dev
-  cmake:CLI11:libcli11-dev
-  cmake:nlohmann_json:nlohmann-json3-dev
-  pkg-config:openblas:libopenblas-dev
-  pkg-config:hwloc:libhwloc-dev
+  library:openblas:libopenblas-dev
+  library:hwloc:libhwloc-dev
 )
+# The source package carries these.
+[[ -d $root/third_party ]] ||
+  build_needs+=(cmake:fmt:libfmt-dev cmake:CLI11:libcli11-dev cmake:nlohmann_json:nlohmann-json3-dev)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_needs=("${build_needs[@]}" cmake:Catch2:catch2 command:python3:python3 command:taskset:util-linux)
 
