@@ -13,22 +13,30 @@ namespace tandem {
 namespace {
 
 constexpr double kLookSeconds = 0.02;
-// A longer gap between two looks means that this process did not run, as when the job is suspended.
-constexpr double kLongestTick = 0.5;
 
 // As parts of the time limit.
 constexpr double kSuspicion = 0.5;
 constexpr double kTimeToAnswer = 0.2;
 constexpr double kCallInterval = 0.05;
+// A longer gap between two looks means that this process did not run, as when the job is suspended.
+constexpr double kLongestTick = 0.04;
 
 // Messages are empty, so that none needs a buffer kept. An answer's tag is kAnswer plus the time since its
 // sender's last progress, in hundredths of the limit.
 constexpr int kCall = 0;
 constexpr int kJudged = 1;
-constexpr int kAnswer = 2;
+constexpr int kUnreached = 2;  // plus the sender's number for the partner that does not answer it
+constexpr int kAnswer = 64;
 constexpr double kLongestTold = 200;
 
 constexpr Index kHostsNamed = 8;
+
+// The ranks 1, 2, 4, ... places on: few, and among them those that collectives talk to.
+std::vector<int> partners_of(int rank, int ranks) {
+  std::vector<int> partners;
+  for (int distance = 1; distance < ranks; distance *= 2) partners.push_back((rank + distance) % ranks);
+  return partners;
+}
 
 std::string name_ranks(const std::vector<int>& ranks, const std::vector<std::string>& hosts) {
   std::map<std::string, std::vector<int>> by_host;
@@ -48,11 +56,11 @@ std::string name_ranks(const std::vector<int>& ranks, const std::vector<std::str
 }  // namespace
 
 std::string describe_stall(const Stall& stall, const std::vector<std::string>& hosts) {
-  const std::string witness = name_ranks({stall.witness}, hosts);
+  const std::string caller = name_ranks({stall.caller}, hosts);
   const std::string finding =
       stall.silent.empty()
-          ? fmt::format("every rank answers {}, so a GPU or a link between other ranks is stuck", witness)
-          : fmt::format("{} did not answer {}", name_ranks(stall.silent, hosts), witness);
+          ? fmt::format("every rank answers {}, so a GPU or its link is likely stuck", caller)
+          : fmt::format("{} did not answer {}", name_ranks(stall.silent, hosts), caller);
   return fmt::format("no progress for {} in {}: {} (--stall-timeout sets the time)",
                      show_duration(stall.seconds), stall.phase, finding);
 }
@@ -81,7 +89,7 @@ void Watchdog::poll(bool progressed) {
   progressed_ = progressed_ || progressed;
   const double time = now();
   if (time - last_look_ < kLookSeconds) return;
-  clock_ += std::min(time - std::exchange(last_look_, time), kLongestTick);
+  clock_ += std::min(time - std::exchange(last_look_, time), kLongestTick * limit_);
   if (std::exchange(progressed_, false)) own_progress_ = clock_;
   on_look_();
   if (timeout_ == 0) return;
@@ -102,10 +110,23 @@ void Watchdog::read_messages() {
     } else if (status.MPI_TAG == kCall) {
       const double quiet = std::min(kLongestTold, 100 * (clock_ - own_progress_) / limit_);
       send(status.MPI_SOURCE, kAnswer + static_cast<int>(quiet));
+      report_partners(status.MPI_SOURCE);
+    } else if (status.MPI_TAG < kAnswer) {
+      const int partner = partners_of(status.MPI_SOURCE, size_).at(status.MPI_TAG - kUnreached);
+      complaint_ = {.caller = status.MPI_SOURCE, .silent = {partner}};
     } else {
       last_answers_[status.MPI_SOURCE] = clock_;
       others_progress_ = std::max(others_progress_, clock_ - (status.MPI_TAG - kAnswer) * limit_ / 100);
     }
+  }
+}
+
+void Watchdog::report_partners(int to) const {
+  if (clock_ - asking_since_.value_or(clock_) < kTimeToAnswer * limit_) return;
+  int tag = kUnreached;
+  for (const int partner : partners_of(rank_, size_)) {
+    if (!has_answered(partner)) send(to, tag);
+    ++tag;
   }
 }
 
@@ -135,6 +156,7 @@ void Watchdog::investigate() {
   if (stalled < kSuspicion * limit_) {
     asking_since_ = calling_all_since_ = std::nullopt;
     last_answers_.clear();
+    complaint_.reset();
     return;
   }
   asking_since_ = asking_since_.value_or(clock_);
@@ -146,16 +168,20 @@ void Watchdog::investigate() {
     for (int rank = lower.value_or(0); rank <= lower.value_or(size_ - 1); ++rank) {
       if (rank != rank_) send(rank, kCall);
     }
+    for (const int partner : partners_of(rank_, size_)) send(partner, kCall);
   }
   if (stalled < limit_ || clock_ - calling_all_since_.value_or(clock_) < kTimeToAnswer * limit_) return;
 
-  Stall stall{.phase = phase_, .seconds = stalled, .witness = rank_};
+  Stall stall{.caller = rank_};
   for (int rank = 0; rank < size_; ++rank) {
     if (rank == rank_) continue;
     if (!has_answered(rank)) stall.silent.push_back(rank);
     // Ending a job takes a while, in which the others would find this rank silent and speak up too.
     send(rank, kJudged);
   }
+  if (stall.silent.empty()) stall = complaint_.value_or(stall);
+  stall.phase = phase_;
+  stall.seconds = stalled;
   on_stall_(stall);
 }
 

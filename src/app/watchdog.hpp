@@ -2,7 +2,8 @@
 //
 // It sends nothing while its rank makes progress. Rank 0, once it has made none for half the time limit,
 // calls the roll, and any rank's progress counts as its own. Every other rank only asks whether a lower one
-// is still there to do that. So the lowest rank that is alive judges, and no other.
+// is still there to do that. So the lowest rank that is alive judges, and no other. Stalled ranks also call
+// a few partners and tell the judge of those that are silent, which shows a broken link between two others.
 #pragma once
 
 #include <mpi.h>
@@ -20,8 +21,8 @@ namespace tandem {
 struct Stall {
   std::string phase;
   double seconds = 0;
-  int witness = 0;
-  std::vector<int> silent;  ///< the ranks that did not answer the witness
+  int caller = 0;
+  std::vector<int> silent;  ///< the ranks that did not answer the caller
 };
 
 /// `hosts` has every rank's, or is empty if they are not known yet.
@@ -40,6 +41,7 @@ class Watchdog final : public Monitor {
  private:
   void read_messages();
   void send(int rank, int tag) const;
+  void report_partners(int to) const;
   void investigate();
   [[nodiscard]] bool has_answered(int rank) const;
   [[nodiscard]] std::optional<int> senior() const;
@@ -65,6 +67,7 @@ class Watchdog final : public Monitor {
   std::optional<double> asking_since_;
   std::optional<double> calling_all_since_;
   std::map<int, double> last_answers_;
+  std::optional<Stall> complaint_;  // the latest from another rank
 };
 
 }  // namespace tandem

@@ -7,7 +7,7 @@ add_library(tandem
   ../transport/mpi_channel.cpp
   ../lu/back_solve.cpp ../lu/balancer.cpp ../lu/buffers.cpp ../lu/cpu_update.cpp ../lu/factorization.cpp
   ../lu/layout.cpp ../lu/local_matrix.cpp ../lu/panel.cpp ../lu/panel_recursion.cpp ../lu/row_plan.cpp
-  ../lu/row_swap.cpp ../lu/shared_leaf.cpp ../lu/steps.cpp ../lu/streamer.cpp ../lu/timeline.cpp
+  ../lu/row_swap.cpp ../lu/shared_leaf.cpp ../lu/split.cpp ../lu/steps.cpp ../lu/streamer.cpp ../lu/timeline.cpp
   ../lu/updater.cpp
   ../problem/system.cpp
   direct_transports.cpp outcome.cpp rates.cpp solver.cpp solver_impl.cpp workspace.cpp)

@@ -38,6 +38,12 @@ class ThreeNodes(RunningJobTest):
         os.kill(self.ranks()[0], signal.SIGSTOP)
         self.assert_one_error(self.log_of_failure(), ": rank 0 on node1 did not answer rank 1 on node2")
 
+    def test_two_nodes_that_cannot_reach_each_other(self) -> None:
+        misroute = "ip neigh add 10.77.0.2 lladdr 02:00:00:00:00:01 dev eth0"
+        (self.folder / "rank").write_text(f'[ "$(hostname)" != node3 ] || {misroute}\nexec "$@"\n')
+        log = self.shell(f'"{NODES[0]}" --nodes 3 sh rank "$XHPL" -N 10 {" ".join(WATCHED)}', 1)
+        self.assert_one_error(log, "in the connectivity check: rank [12] did not answer rank [12] ")
+
     def test_a_cut_link(self) -> None:
         self.start(NODES, WATCHED)
         port = ["nsenter", f"--net=/proc/{self.job.pid}/ns/net", "ip", "link", "set", "port3"]

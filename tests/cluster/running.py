@@ -1,6 +1,5 @@
 """A job that is under way, for tests that disturb it."""
 
-import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -59,7 +58,7 @@ class RunningJobTest(XhplTest):
         """The process of each rank."""
         processes = {}
         for pid in descendants(self.job.pid):
-            if os.path.samefile(f"/proc/{pid}/exe", XHPL):
+            if Path(f"/proc/{pid}/exe").samefile(XHPL):
                 for entry in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
                     name, _, value = entry.partition(b"=")
                     if name in (b"PMIX_RANK", b"PMI_RANK"):

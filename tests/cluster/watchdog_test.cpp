@@ -63,7 +63,7 @@ TEST_CASE("Ranks that all wait for each other are a stall too") {
 }
 
 TEST_CASE("Silent ranks are listed by host, or by number before the hosts are known") {
-  const Stall stall{.phase = "the check", .seconds = 5, .witness = 0, .silent = {1, 2, 3}};
+  const Stall stall{.phase = "the check", .seconds = 5, .caller = 0, .silent = {1, 2, 3}};
   CHECK(describe_stall(stall, {"a", "a", "b", "b"}).find("rank 1 on a and ranks 2-3 on b did") !=
         std::string::npos);
   CHECK(describe_stall(stall, {}).find("ranks 1-3 did not answer rank 0 (") != std::string::npos);
