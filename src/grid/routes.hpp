@@ -31,6 +31,12 @@ struct Route {
 /// the forwarding. Broadcast::Native has no route.
 Route broadcast_route(Broadcast variant, const Axis& line, int root, Index ring_pieces);
 
+/// Which all_gather_route SWAP asks for, for a chunk of `cols`.
+constexpr bool gathers_by_doubling(const Algorithm& algorithm, Index cols) {
+  return algorithm.swap == Swap::BinaryExchange ||
+         (algorithm.swap == Swap::Mix && cols <= algorithm.swap_threshold);
+}
+
 /// Gives every process the piece of each. Pieces are numbered from the holder: its piece i is that
 /// of line.neighbour(i). `doubling` takes log2(P) rounds; otherwise they roll round in P - 1.
 Route all_gather_route(bool doubling, const Axis& line);

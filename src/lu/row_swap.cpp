@@ -115,9 +115,7 @@ class Exchange {
   }
 
   void gather_pieces() const {
-    const Algorithm& algorithm = context_.layout.problem.algorithm;
-    const bool doubling = algorithm.swap == Swap::BinaryExchange ||
-                          (algorithm.swap == Swap::Mix && chunk_.size() <= algorithm.swap_threshold);
+    const bool doubling = gathers_by_doubling(context_.layout.problem.algorithm, chunk_.size());
     lane_.channel.run(all_gather_route(doubling, rows_), lane_.buffers.pivots,
                       [&](Index i) { return solved_start(i); });
   }

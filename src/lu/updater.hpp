@@ -5,6 +5,7 @@
 
 #include "lu/cpu_update.hpp"
 #include "lu/row_swap.hpp"
+#include "lu/split.hpp"
 
 namespace tandem {
 
@@ -14,12 +15,6 @@ struct UpdateTally {
   double cpu_flops = 0;
   std::vector<StepBalance> steps;  ///< beside a GPU
 };
-
-/// The first of `cols` that the cores take in an update of `rows` by `depth`; cols.end if they get none.
-Index cpu_border(const Layout& layout, const Balancer& balancer, Range cols, Index rows, Index depth);
-
-/// The first local column that starts on the host.
-Index first_resident_end(const Layout& layout, const Balancer& balancer);
 
 class Updater {
  public:

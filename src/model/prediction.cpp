@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "lu/balancer.hpp"
+#include "lu/split.hpp"
 #include "model/costs.hpp"
 #include "model/traffic.hpp"
 #include "model/units.hpp"
@@ -111,9 +111,7 @@ class Walk {
     const Index chunks =
         std::ssize(cut_in_chunks(cols, layout_.tuning.narrowest_chunk, layout_.widest_chunk()));
     const Index chunk = ceil_div(cols.size(), chunks);
-    const Index border =
-        std::min(cols.end, std::max({balancer_.border(cols, update_flops(rows, 1, width)),
-                                     cols.begin + layout_.steps.widest(), cols.end - layout_.cpu_cols}));
+    const Index border = cpu_border(layout_, balancer_, cols, rows, width);
 
     Update update{.chunks = real(chunks),
                   .prepare = costs_.prepare(width, chunk),
@@ -141,7 +139,8 @@ class Walk {
     const Effort gpu{update_flops(rows, engine_cols.size(), width), update.seconds()};
     Effort cpu{.flops = update_flops(rows, cpu_cols, width)};
     cpu.seconds = cpu.flops / (figures_.cores_gflops * kGiga);
-    balancer_.observe(gpu, cpu);
+    const double other = other_columns(layout_, {engine_cols.begin, layout_.local_cols}, rows, width);
+    balancer_.observe({gpu.flops + other * update_flops(rows, 1, width), gpu.seconds}, cpu);
     if (cpu.flops == 0) return;
 
     const double fed = gigabytes(real(rows + cpu_cols) * real(width)) / figures_.host_link.gb_per_s;

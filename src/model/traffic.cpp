@@ -110,9 +110,7 @@ Arrivals Traffic::broadcast(Index width, Index rows) {
 double Traffic::exchange(Range step, Index cols) const {
   const Index processes = layout_.rows.processes;
   if (processes == 1 || cols == 0) return 0;
-  const Algorithm& algorithm = layout_.problem.algorithm;
-  const bool doubling = algorithm.swap == Swap::BinaryExchange ||
-                        (algorithm.swap == Swap::Mix && cols <= algorithm.swap_threshold);
+  const bool doubling = gathers_by_doubling(layout_.problem.algorithm, cols);
   // The pivots of a random matrix fall evenly on the process rows. The rows that they displace all leave
   // the owners of the top block.
   const double others = real(processes - 1);

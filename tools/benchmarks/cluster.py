@@ -1,0 +1,60 @@
+"""What one machine can show of a cluster: the code for P > 1, the transports, a slow link and the model."""
+
+from .bench import CORES, ROOT, Bench, commas, mpirun, row, table, tflops
+from .cpu import ON_CPU, hpcc
+from .gpu import FULL_SIZE
+from .sharing import GPU_ONLY
+
+
+def exchange(bench: Bench) -> None:
+    """one rank through the code for P > 1, at N = 98304 (30 seconds)"""
+    direct = bench.xhpl("-N", FULL_SIZE, *GPU_ONLY).rate
+    exchanged = float(bench.output_of("exchange-alone", FULL_SIZE))
+    table("P = 1, TFLOP/s", "As for P > 1", "Ratio")
+    row(tflops(direct), tflops(exchanged), bench.at_least(exchanged / direct, 0.96))
+
+
+def transports(bench: Bench) -> None:
+    """two ranks on one GPU against one, at N = 65536; needs a CUDA-aware mpirun (20 seconds)"""
+    alone = bench.xhpl("-N", 65536, *GPU_ONLY, launcher=mpirun(1)).rate
+    table("Transport", "1 x 2, TFLOP/s", "One rank", "Ratio")
+    for transport, target in (("cuda-mpi", 0.85), ("staged", 0)):
+        rate = bench.xhpl("-N", 65536, *GPU_ONLY, "--transport", transport, launcher=mpirun(2)).rate
+        row(transport, tflops(rate), tflops(alone), bench.at_least(rate / alone, target))
+
+
+def two_nodes(*options: str) -> list[str]:
+    """Both nodes see all cores, so each rank is sent to its own."""
+    pin = f'exec taskset -c $((OMPI_COMM_WORLD_RANK == 0 ? {CORES[0]} : {CORES[1]})) "$@"'
+    return [str(ROOT / "tools/nodes"), *options, "sh", "-c", pin, "pin"]
+
+
+def slow_link(bench: Bench) -> None:
+    """two nodes of one core, with a link on which the traffic alone takes half the time; as root (4 minutes)"""
+    n = 8000
+    table("Grid", "Link, Mbit/s", "GFLOP/s", "On the slow link", "Ratio", "hpcc", "On the slow link", "Ratio")
+    for p, q in ((1, 2), (2, 1)):
+        problem = ("-N", n, "-P", p, "-Q", q, *ON_CPU)
+        (free,) = bench.xhpl(*problem, launcher=two_nodes()).tests
+        # Half of the matrix crosses the link: as panels on 1 x 2, and as rows, in each direction, on 2 x 1.
+        megabits = round(64e-6 * n * n / 2 / (free["seconds"] / 2))
+        slow = two_nodes("--rate", f"{megabits}mbit")
+        rate = bench.xhpl(*problem, launcher=slow).rate
+        (peer_free,), (peer,) = (hpcc([n], nodes, p, q, 1) for nodes in (two_nodes(), slow))
+        ours = [f"{free['gflops']:.1f}", f"{rate:.1f}", bench.at_least(rate / free["gflops"], 0.9)]
+        row(f"{p} x {q}", megabits, *ours, f"{peer_free:.1f}", f"{peer:.1f}", f"{peer / peer_free:.3f}")
+
+
+def model(bench: Bench) -> None:
+    """predict against real runs, on the GPU or else on two ranks (1 minute)"""
+    has_gpu = bool(bench.xhpl("-N", 1).gpu)
+    cases: list[tuple[list[int], list[str], list[object]]] = [([12000, 30000, 60000], [], [*GPU_ONLY])]
+    if not has_gpu:
+        cases = [([5000, 9000], mpirun(2), ["-P", p, "-Q", 3 - p]) for p in (1, 2)]
+    table("N", "Grid", "GFLOP/s", "Predicted", "Error")
+    for orders, launcher, options in cases:
+        predicted = bench.output_of("predict", "-N", commas(orders), *options, launcher=launcher).split()
+        tests = bench.xhpl("-N", commas(orders), *options, launcher=launcher).tests
+        for test, rate in zip(tests, map(float, predicted), strict=True):
+            error = bench.at_most(abs(rate / test["gflops"] - 1), 0.05)
+            row(test["n"], f"{test['p']} x {test['q']}", f"{test['gflops']:.1f}", f"{rate:.1f}", error)
