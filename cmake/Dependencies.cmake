@@ -4,9 +4,6 @@ include(${CMAKE_CURRENT_LIST_DIR}/Mpi.cmake)
 find_package(Threads REQUIRED)
 tandem_find_library(OpenBLAS openblas openblas_config.h libopenblas-dev)
 tandem_find_library(hwloc hwloc hwloc.h libhwloc-dev)
-# The names that pkg-config would have given them, by which the layers link them.
-add_library(PkgConfig::OpenBLAS ALIAS OpenBLAS::OpenBLAS)
-add_library(PkgConfig::hwloc ALIAS hwloc::hwloc)
 # For dlopen and dlsym, which have a library of their own before glibc 2.34.
 link_libraries(${CMAKE_DL_LIBS})
 

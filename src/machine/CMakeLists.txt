@@ -4,4 +4,4 @@ add_library(tandem_machine
   text.cpp topology.cpp workloads.cpp)
 target_compile_definitions(tandem_machine PRIVATE TANDEM_HAS_CUDA=$<BOOL:${TANDEM_HAS_CUDA}>)
 target_link_libraries(tandem_machine PUBLIC tandem
-  PRIVATE PkgConfig::hwloc nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE hwloc::hwloc nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})

@@ -12,7 +12,7 @@ add_library(tandem
   ../problem/system.cpp
   direct_transports.cpp outcome.cpp rates.cpp solver.cpp solver_impl.cpp workspace.cpp)
 target_include_directories(tandem PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(tandem PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE PkgConfig::OpenBLAS Threads::Threads
+target_link_libraries(tandem PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE OpenBLAS::OpenBLAS Threads::Threads
   ${CMAKE_DL_LIBS})
 
 if(TANDEM_HAS_CUDA)

@@ -6,7 +6,7 @@ tandem_test_program(solver_tests
     ../lu/balancer_test.cpp ../lu/layout_test.cpp
     ../transport/choice_test.cpp
     benchmark_test.cpp pivots_test.cpp sharing_test.cpp stability_test.cpp
-  LIBRARIES tandem PkgConfig::OpenBLAS)
+  LIBRARIES tandem OpenBLAS::OpenBLAS)
 
 # Runs the tests with `tags` on one of the rigs that support/rig.hpp describes. A transport may follow
 # the rig's name after a dot.
