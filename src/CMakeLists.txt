@@ -1,3 +1,3 @@
-foreach(layer solver machine formats campaign app model)
+foreach(layer solver machine formats campaign model tuning acceptance report app)
   add_subdirectory(${layer})
 endforeach()

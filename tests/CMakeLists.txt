@@ -43,6 +43,6 @@ function(tandem_test name)
     ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 600 DISABLED ${disabled})
 endfunction()
 
-foreach(layer solver machine formats campaign app cluster model install)
+foreach(layer solver machine formats campaign app cluster model tuning acceptance report install)
   add_subdirectory(${layer})
 endforeach()

@@ -14,6 +14,7 @@ enum class Status {
   ZeroPivot,    ///< the matrix is exactly singular: see Result::zero_pivot
   NotFinite,    ///< a pivot or the solution is NaN or infinite
   OutOfMemory,  ///< some rank could not allocate; nothing was run
+  Sliced,       ///< Request::stop_at_column ended it
 };
 
 /// HPL's residual check, on the original A and b.
@@ -61,6 +62,15 @@ struct TraceSpan {
   double end = 0;
 };
 
+/// Columns that no longer matched their checksums, by more than rounding can explain.
+struct Fault {
+  int rank = 0;
+  bool on_gpu = false;     ///< whether its GPU or its cores held them
+  Index first_column = 0;  ///< it happened during the steps that eliminate these columns
+  Index end_column = 0;    ///< one past the last
+  double error = 0;        ///< as a multiple of the rounding bound
+};
+
 /// The same on every rank of the communicator, except where noted.
 struct Result {
   Status status = Status::Solved;
@@ -68,12 +78,15 @@ struct Result {
 
   double seconds = 0;  ///< the slowest rank's factorisation and solve
   double gflops = 0;
+  Index columns = 0;                            ///< that were eliminated: n, unless the status is Sliced
   std::chrono::system_clock::time_point start;  ///< of the timed part, by this rank's clock
   std::chrono::system_clock::time_point end;
   PhaseSeconds phases;
   Index update_depth = 0;  ///< of the widest step
 
   std::optional<Check> check;  ///< if asked for, and the status is Solved or NotFinite
+
+  std::vector<Fault> faults;  ///< if asked for: each rank's first, the earliest first
 
   double cpu_share = 0;              ///< of all ranks' update flops, in a GPU run
   bool streamed = false;             ///< some rank kept columns on the host for want of GPU memory

@@ -25,6 +25,16 @@ struct Request {
   bool traces = false;       ///< fills Result::trace, which costs a few more time stamps
   Sharing sharing;           ///< may differ from rank to rank
 
+  /// Times a slice: only the steps that begin before this column are done, with their whole trailing
+  /// updates. The result has Status::Sliced, `seconds` and `columns`, and no rate, solution or check.
+  std::optional<Index> stop_at_column;
+
+  /// Carries checksums through the updates, and fills Result::faults.
+  bool locates_faults = false;
+
+  /// Called on every rank with true just before the clock starts, and with false once it has stopped there.
+  std::function<void(bool)> on_clock;
+
   /// Called between steps with the fraction of the flops that is done and the seconds so far.
   std::function<void(double, double)> on_progress;
 
@@ -55,7 +65,8 @@ class Solver {
   Solver(Solver&&) = delete;
   Solver& operator=(Solver&&) = delete;
 
-  /// Collective, with the same problem, `check` and `times_ranks` on every rank.
+  /// Collective, with the same problem, `check`, `times_ranks`, `stop_at_column` and `locates_faults`
+  /// on every rank.
   Result solve(const Request& request);
 
   /// Collective. Checks any `x`, given whole on every rank, against the request's system.

@@ -8,10 +8,12 @@ add_custom_target(tandem_build_info
   VERBATIM)
 
 add_library(tandem_app STATIC
-  benchmark.cpp command_line.cpp doctor.cpp invocation.cpp job.cpp placement.cpp stop_signals.cpp
+  accept.cpp benchmark.cpp benchmark_options.cpp command_line.cpp common_options.cpp doctor.cpp invocation.cpp
+  job.cpp options.cpp placement.cpp plan.cpp problem_options.cpp report.cpp stop_signals.cpp tune.cpp
   watchdog.cpp ${build_info})
 add_dependencies(tandem_app tandem_build_info)
-target_link_libraries(tandem_app PUBLIC tandem_campaign tandem_machine PRIVATE CLI11::CLI11)
+target_link_libraries(tandem_app
+  PUBLIC tandem_acceptance tandem_campaign tandem_machine tandem_report tandem_tuning PRIVATE CLI11::CLI11)
 # Little here is timed, and CLI11 takes several times as long to compile with optimisation.
 target_compile_options(tandem_app PRIVATE -O0)
 set_source_files_properties(watchdog.cpp PROPERTIES COMPILE_OPTIONS -O2)  # the solver calls it in every wait

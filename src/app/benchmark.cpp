@@ -1,8 +1,9 @@
+#include "app/benchmark.hpp"
+
 #include <fmt/core.h>
 
 #include <filesystem>
 
-#include "app/commands.hpp"
 #include "app/invocation.hpp"
 #include "campaign/dry_run.hpp"
 #include "campaign/inventory.hpp"
@@ -86,7 +87,7 @@ OutputFile open_trace(const std::string& path, const BenchmarkCommand& command, 
 Solver open_solver(const Job& job, const BenchmarkCommand& command, const machine::Site& site) {
   Resources resources = site.resources;
   if (site.gpu) resources.gpu_sms = command.limits.gpu_sms;
-  resources.transport = command.transport;
+  resources.transport = command.cluster.transport;
   resources.monitor = job.world().monitor();
   try {
     return {job.world().handle(), resources};
@@ -100,14 +101,14 @@ ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& 
   const Communicator& world = job.world();
   const bool on_gpu = site.gpu.has_value();
   for (const std::string& finding : machine::check_health(world, site)) provenance.notices.push_back(finding);
-  provenance.ranks =
-      take_inventory(world, site, solver, command.quick || (on_gpu && command.limits.cpu_share != 0.0));
+  provenance.ranks = take_inventory(world, site, solver,
+                                    command.overrides.quick || (on_gpu && command.limits.cpu_share != 0.0));
   provenance.transport = solver.transport();
   const MemoryBudget budget(provenance.ranks, command.limits);
 
   Overrides overrides = command.overrides;
   const auto complete = [&] { return complete_sweep(input.sweep, overrides, world.size(), on_gpu); };
-  if (command.quick) {
+  if (command.overrides.quick) {
     // NB follows from N, and the memory needed from NB: the second round has the NB of the first one's N.
     for (int round = 0; round < 2; ++round)
       overrides.orders = {quick_order(complete(), provenance.ranks, budget)};
@@ -167,7 +168,7 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
   const machine::Site site = machine::settle(job.world(), command.site);
   require_ranks(complete_sweep(input.sweep, command.overrides, ranks, site.gpu.has_value()), ranks);
   provenance.notices.insert(provenance.notices.end(), site.notices.begin(), site.notices.end());
-  if (command.transport != Transport::Auto && (!site.gpu || ranks == 1))
+  if (command.cluster.transport != Transport::Auto && (!site.gpu || ranks == 1))
     provenance.notices.emplace_back("--transport has no effect without several ranks on GPUs.");
 
   Solver solver = open_solver(job, command, site);

@@ -1,14 +1,16 @@
-// What the user asked for. Each subcommand is one alternative of Command.
+// What the user asked for. Each subcommand is one alternative of Command, with an add_options and an
+// execute. Every execute is collective, and gives all ranks the same exit code.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <variant>
-#include <vector>
 
-#include "campaign/choices.hpp"
-#include "formats/provenance.hpp"
-#include "machine/site.hpp"
+#include "app/accept.hpp"
+#include "app/benchmark.hpp"
+#include "app/doctor.hpp"
+#include "app/placement.hpp"
+#include "app/plan.hpp"
+#include "app/report.hpp"
+#include "app/tune.hpp"
 
 namespace tandem {
 
@@ -17,34 +19,8 @@ struct PrintCommand {
   std::string text;
 };
 
-struct BenchmarkCommand {
-  std::vector<std::string> arguments;  ///< as typed, for the results file
-  std::optional<std::string> input_file;
-  Overrides overrides;
-  bool quick = false;  ///< -N quick; the overrides then hold a single N, to be replaced
-  bool dry_run = false;
-  std::optional<std::string> json_file;
-  std::optional<std::string> trace_file;
-  Transport transport = Transport::Auto;
-  std::optional<double> stall_seconds;
-  Limits limits;
-  machine::SiteOptions site;
-};
-
-struct PlacementCommand {
-  machine::SiteOptions site;
-  std::optional<std::string> json_file;
-  std::optional<std::string> topology_file;  ///< plans for that machine, with the two members below
-  int ranks = 1;
-  std::vector<std::string> gpus;
-};
-
-struct DoctorCommand {
-  machine::SiteOptions site;
-  std::optional<std::string> json_file;
-};
-
-using Command = std::variant<PrintCommand, BenchmarkCommand, PlacementCommand, DoctorCommand>;
+using Command = std::variant<PrintCommand, BenchmarkCommand, PlanCommand, TuneCommand, AcceptCommand,
+                             ReportCommand, PlacementCommand, DoctorCommand>;
 
 /// `arguments` start with the program's name. Throws InputError.
 Command parse_command_line(const std::vector<std::string>& arguments);

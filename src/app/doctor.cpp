@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "app/commands.hpp"
+#include "app/doctor.hpp"
 #include "campaign/doctor_report.hpp"
 #include "campaign/header.hpp"
 #include "campaign/inventory.hpp"
@@ -8,6 +8,12 @@
 #include "machine/examination.hpp"
 
 namespace tandem {
+
+void add_options(const Options& options, DoctorCommand& command) {
+  options.value("--json", "FILE", "Also write the measurements and findings as JSON",
+                [&](Text text) { command.json_file = convert::file_name(text); });
+  add_options(options, command.site);
+}
 
 ExitCode execute(const Job& job, const DoctorCommand& command) {
   const Communicator& world = job.world();

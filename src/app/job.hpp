@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "app/common_options.hpp"
 #include "app/stop_signals.hpp"
 #include "app/watchdog.hpp"
 #include "grid/communicator.hpp"
@@ -14,8 +15,6 @@ namespace tandem {
 
 /// Writes an error to standard error, in a form that no script takes for a result.
 void print_error(std::string_view message);
-
-inline constexpr double kDefaultStallSeconds = 300;
 
 /// InputError and machine::SiteError are thrown by all ranks together, and end the job in good order. Any
 /// other exception may be one rank's alone, and aborts it.

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "app/commands.hpp"
+#include "app/command_line.hpp"
 #include "formats/output_file.hpp"
 
 namespace tandem {
@@ -14,6 +14,12 @@ namespace {
 ExitCode execute(const Job& job, const PrintCommand& command) {
   job.on_root([&] { OutputFile::standard_output().write(command.text); });
   return ExitCode::Success;
+}
+
+template <class Kind>
+double stall_seconds([[maybe_unused]] const Kind& command) {
+  if constexpr (requires { command.cluster; }) return command.cluster.stall_seconds;
+  return kDefaultStallSeconds;
 }
 
 ExitCode run(const std::vector<std::string>& arguments) {
@@ -25,9 +31,7 @@ ExitCode run(const std::vector<std::string>& arguments) {
   } catch (const std::exception&) {
     unreadable = std::current_exception();
   }
-  const auto* const benchmark = std::get_if<BenchmarkCommand>(&command);
-  const Job job(benchmark == nullptr ? kDefaultStallSeconds
-                                     : benchmark->stall_seconds.value_or(kDefaultStallSeconds));
+  const Job job(std::visit([](const auto& kind) { return stall_seconds(kind); }, command));
   ExitCode code = ExitCode::BadInputOrEnvironment;
   try {
     job.guard([&] {

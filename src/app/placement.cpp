@@ -1,7 +1,22 @@
-#include "app/commands.hpp"
+#include "app/placement.hpp"
 #include "formats/output_file.hpp"
 
 namespace tandem {
+
+void add_options(const Options& options, PlacementCommand& command) {
+  options.value("--json", "FILE", "Write the plan as JSON, in place of the table",
+                [&](Text text) { command.json_file = convert::file_name(text); });
+  options.value("--topology", "FILE", "Plan for the node in this hwloc XML file",
+                [&](Text text) { command.topology_file = convert::file_name(text); });
+  options.value("--ranks", "COUNT", "The ranks on that node (1)",
+                [&](Text text) { command.ranks = convert::count(text); });
+  options.list("--gpus", "The PCI ids of its GPUs, in CUDA's order", [&](Text text) {
+    if (!text.empty()) command.gpus.push_back(text);
+  });
+  options.needs("--ranks", "--topology");
+  options.needs("--gpus", "--topology");
+  add_options(options, command.site);
+}
 
 ExitCode execute(const Job& job, const PlacementCommand& command) {
   machine::Placement placement;

@@ -11,6 +11,7 @@ namespace tandem {
 /// What the command line says. An empty list leaves the choice to the file, or else to the program.
 struct Overrides {
   std::vector<Index> orders;
+  bool quick = false;  ///< -N quick; `orders` then holds a single N, to be replaced
   std::vector<Index> block_sizes;
   std::vector<Index> ps;
   std::vector<Index> qs;

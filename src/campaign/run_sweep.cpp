@@ -48,6 +48,8 @@ TestRecord judge(Index index, const Problem& problem, Result result, double thre
     case Status::NotFinite:
       return {index, problem, Verdict::Failed, "a pivot or the solution is NaN or infinite",
               std::move(result)};
+    case Status::Sliced:
+      throw std::logic_error("a slice is no test");
     case Status::Solved:
       break;
   }

@@ -10,7 +10,7 @@
 
 namespace tandem {
 
-enum class ExitCode { Success = 0, BadInputOrEnvironment = 1, TestFailedOrSkipped = 2 };
+enum class ExitCode { Success = 0, BadInputOrEnvironment = 1, TestFailedOrSkipped = 2, CriterionMissed = 3 };
 
 /// The record of a test that the solver was given.
 TestRecord judge(Index index, const Problem& problem, Result result, double threshold);

@@ -66,6 +66,10 @@ void Scheduler::wait(const Event& event) {
   }
 }
 
+void Scheduler::drain() {
+  for (Sequence* sequence : sequences_) sequence->finish();
+}
+
 void Scheduler::idle(double seconds_idle, bool imminent) {
   if (seconds_idle < kLongestSpin && (imminent || !pool_.wants_drivers_core())) {
     std::this_thread::yield();

@@ -83,6 +83,9 @@ class Scheduler {
   /// Drives all sequences until `event` has happened.
   void wait(const Event& event);
 
+  /// Drives all sequences until they are through.
+  void drain();
+
   void set_monitor(Monitor* monitor) { monitor_ = monitor; }
   /// Tells the monitor of one turn of a wait.
   void report(bool progressed) const {

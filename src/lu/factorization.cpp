@@ -18,7 +18,8 @@ class Factorization {
   // ahead of the engine, and for the pivots if P > 1.
   UpdateTally run() {
     Index number = 0;
-    for (Range step = layout_.steps.starting_at(0); !step.empty();
+    const Index end = layout_.steps.end_of_step_before(request_.stop_at_column.value_or(kMaxOrder));
+    for (Range step = layout_.steps.starting_at(0); step.begin < end;
          step = layout_.steps.starting_at(step.end)) {
       // This step's columns get the updates that the rest of the matrix has not had yet.
       const Range my_columns = layout_.cols.local_of_global(step);
@@ -31,8 +32,10 @@ class Factorization {
 
       if (std::ssize(ahead_) > layout_.lookahead) update_with_oldest_panel(my_columns.end);
     }
-    while (!ahead_.empty()) update_with_oldest_panel(layout_.cols.local_of_global(layout_.problem.n));
+    while (!ahead_.empty()) update_with_oldest_panel(layout_.cols.local_of_global(end));
     retire_previous();
+    // No back-solve follows a slice to wait for what is still under way.
+    if (request_.stop_at_column) context_.scheduler.drain();
     return updater_.finish();
   }
 

@@ -44,6 +44,12 @@ Index Steps::count_up_to(Index limit) const {
   return count;
 }
 
+Index Steps::end_of_step_before(Index column) const {
+  Index end = 0;
+  while (end < std::min(column, problem_.n)) end = starting_at(end).end;
+  return end;
+}
+
 int panel_owner(const Axis& cols, Range step, Index number) {
   const bool within_one_block = step.begin / cols.nb == (step.end - 1) / cols.nb;
   return within_one_block ? cols.owner_of_global(step.begin) : static_cast<int>(number % cols.processes);

@@ -20,6 +20,8 @@ class Steps {
   [[nodiscard]] Index widest() const { return starting_at(0).size(); }
   /// How many steps there are, or `limit` if that is less.
   [[nodiscard]] Index count_up_to(Index limit) const;
+  /// The end of the last step that begins before `column`.
+  [[nodiscard]] Index end_of_step_before(Index column) const;
 
  private:
   Problem problem_;

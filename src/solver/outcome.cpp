@@ -52,12 +52,14 @@ void agree_on_result(const Communicator& world, Index n, Result& result) {
   auto not_finite = static_cast<double>(result.status == Status::NotFinite);
   auto zero_pivot = static_cast<double>(result.zero_pivot);
   auto depth = static_cast<double>(result.update_depth);
+  auto columns = static_cast<double>(result.columns);
   auto checked = static_cast<double>(result.check.has_value());
   PhaseSeconds& phases = result.phases;
-  const std::array fields{
-      &not_finite,   &zero_pivot,       &depth,       &checked,       &result.seconds, &phases.setup,
-      &phases.panel, &phases.broadcast, &phases.swap, &phases.update, &phases.check,   &phases.back_solve,
-      &norms.r_inf,  &norms.a_inf,      &norms.a_one, &norms.x_inf,   &norms.x_one,    &norms.b_inf};
+  const std::array fields{&not_finite,     &zero_pivot,    &depth,        &checked,
+                          &result.seconds, &phases.setup,  &phases.panel, &phases.broadcast,
+                          &phases.swap,    &phases.update, &phases.check, &phases.back_solve,
+                          &norms.r_inf,    &norms.a_inf,   &norms.a_one,  &norms.x_inf,
+                          &norms.x_one,    &norms.b_inf,   &columns};
 
   std::vector<double> values(fields.size());
   std::transform(fields.begin(), fields.end(), values.begin(), [](const double* field) { return *field; });
@@ -70,6 +72,7 @@ void agree_on_result(const Communicator& world, Index n, Result& result) {
 
   result.zero_pivot = static_cast<Index>(zero_pivot);
   result.update_depth = static_cast<Index>(depth);
+  result.columns = static_cast<Index>(columns);
   result.status = not_finite > 0 ? Status::NotFinite : Status::Solved;
   if (zero_pivot >= 0) result.status = Status::ZeroPivot;
   result.gflops = result.seconds > 0 ? credited_flops(n) / result.seconds / 1e9 : 0;

@@ -186,28 +186,40 @@ Result Solver::Impl::run(const Request& request) {
   UpdateTally tally;
   if (request.times_ranks)
     result.compute_seconds.resize(Index{request.problem.grid.p} * request.problem.grid.q);
+  if (request.on_clock) request.on_clock(true);
   world_.barrier();
   enter("the factorisation", quiet.step);
   result.start = std::chrono::system_clock::now();
   const double start = now();
   if (job) {
     tally = factor(job->context, balancer, request);
-    enter("the back-solve", quiet.step);
-    const ConstView local_x = back_solve(job->context);
+    std::optional<ConstView> local_x;
+    if (!request.stop_at_column) {
+      enter("the back-solve", quiet.step);
+      local_x = back_solve(job->context);
+    }
     const double end = now();
+    if (request.on_clock) request.on_clock(false);
     result.seconds = end - start;
     result.update_depth = job->layout.steps.widest();
+    result.columns = job->layout.steps.end_of_step_before(request.stop_at_column.value_or(kMaxOrder));
     enter("the check", quiet.setup);
-    read_solution(job->context, *links_, local_x, result);
+    if (local_x) read_solution(job->context, *links_, *local_x, result);
     result.phases = job->timeline.collect();
     result.phases.setup = start - setup_start;
     result.trace = job->timeline.trace(start);
     if (request.times_ranks) result.compute_seconds[world_.rank()] = job->timeline.compute_seconds();
-    if (request.check)
+    if (request.check && local_x)
       result.check = measure_norms(job->context, request, result.x, links_->row, links_->column);
     result.phases.check = now() - end;
+  } else if (request.on_clock) {
+    request.on_clock(false);
   }
   agree_on_result(world_, request.problem.n, result);
+  if (request.stop_at_column) {
+    result.status = Status::Sliced;
+    result.gflops = 0;
+  }
   if (on_gpu()) agree_on_shares(world_, std::move(tally), job && job->layout.streams(), result);
   // The slowest rank decides when the timed part ends.
   result.end = result.start + std::chrono::duration_cast<std::chrono::system_clock::duration>(

@@ -42,7 +42,7 @@ TEST_CASE("every benchmark option arrives") {
 
 TEST_CASE("auto and quick leave the choice to the program") {
   const auto command = std::get<BenchmarkCommand>(parse("-N quick --cpu-share auto --update-depth auto"));
-  CHECK(command.quick);
+  CHECK(command.overrides.quick);
   CHECK_FALSE(command.limits.cpu_share);
   CHECK(command.overrides.update_depth == 0);
 }

@@ -35,6 +35,25 @@ TEST_CASE("Progress rises to 1, and the check can be left out", "[solve][small]"
   CHECK(fractions == std::vector<double>{37.0 / 64, 56.0 / 64, 63.0 / 64, 1});
 }
 
+TEST_CASE("A slice ends with a whole step, and leaves the solver fit for the next problem",
+          "[solve][small]") {
+  const auto solver = make_solver();
+  for (const Grid& grid : grids()) {
+    std::vector<bool> clock;
+    const Result result =
+        solver->solve({.problem = {.n = 96, .nb = 8, .grid = grid, .algorithm = {.update_depth = 16}},
+                       .stop_at_column = 20,
+                       .on_clock = [&](bool runs) { clock.push_back(runs); }});
+    CHECK(result.status == Status::Sliced);
+    CHECK(result.columns == 32);
+    CHECK(result.seconds > 0);
+    CHECK(result.gflops == 0);
+    CHECK_FALSE(result.check.has_value());
+    CHECK(clock == std::vector{true, false});
+    require_as_lapack(*solver, random_system(40, 1), {.nb = 4, .grid = grid});
+  }
+}
+
 TEST_CASE("Invalid problems are refused", "[solve][small]") {
   const auto solver = make_solver();
   for (const Problem& problem : {Problem{.n = -1}, Problem{.nb = 0}, Problem{.grid = {0, 1}},

@@ -1,0 +1,77 @@
+#include "app/common_options.hpp"
+
+#include "formats/quantities.hpp"
+
+namespace tandem {
+namespace {
+
+using machine::Bind;
+using machine::Device;
+
+constexpr Index kMaxSeconds = 1'000'000;
+
+std::optional<double> share(Text text) {
+  if (text == "auto") return std::nullopt;
+  const auto value = parse_real(text);
+  if (!value || *value < 0 || *value > 1) throw Unexpected("auto or a fraction from 0 to 1");
+  return value;
+}
+
+Device device(Text text) {
+  if (text == "auto") return Device::Auto;
+  if (text == "cpu") return Device::Cpu;
+  if (text == "gpu") return Device::Gpu;
+  throw Unexpected("auto, cpu or gpu");
+}
+
+Bind binding(Text text) {
+  if (text != "auto" && text != "keep") throw Unexpected("auto or keep");
+  return text == "auto" ? Bind::Auto : Bind::Keep;
+}
+
+}  // namespace
+
+void add_options(const Options& options, machine::SiteOptions& site) {
+  const Options group = options.under("Placement");
+  group.value("--device", "auto|cpu|gpu", "What to compute on; auto takes GPUs where there are any",
+              [&](Text text) { site.device = device(text); });
+  group.value("--threads", "COUNT", "Compute threads per rank; else OMP_NUM_THREADS, else one per core",
+              [&](Text text) { site.threads = convert::count(text); });
+  group.value("--threads-per-core", "COUNT", "Compute threads on each core (1)",
+              [&](Text text) { site.threads_per_core = convert::count(text); });
+  group.value("--bind", "auto|keep", "Widen a launcher's default binding (auto), or keep any binding",
+              [&](Text text) { site.bind = binding(text); });
+  group.value("--gpu-affinity", "A:B:...", "The GPU of each rank of a node, as in 0:1:2:3",
+              [&](Text text) { site.gpu_affinity = text; });
+  group.value("--cpu-affinity", "A:B:...", "The CPUs of each rank of a node, as in 0-15:16-31",
+              [&](Text text) { site.cpu_affinity = text; });
+  group.value("--mem-affinity", "A:B:...", "The NUMA nodes of each rank of a node, as in 0:0:1:1",
+              [&](Text text) { site.mem_affinity = text; });
+}
+
+void add_options(const Options& options, Limits& limits) {
+  const Options group = options.under("Limits for each rank");
+  group.value("--cpu-share", "auto|FRACTION",
+              "The cores' part of the updates beside a GPU; 0 is the GPU alone",
+              [&](Text text) { limits.cpu_share = share(text); });
+  group.value("--gpu-memory", "SIZE", "The most GPU memory to take, as in 16G; the rest is streamed",
+              [&](Text text) { limits.caps.gpu = convert::size(text); });
+  group.value("--host-memory", "SIZE", "The most host memory to take",
+              [&](Text text) { limits.caps.host = convert::size(text); });
+  group.value("--gpu-sms", "COUNT", "Confine the GPU's work to this many multiprocessors",
+              [&](Text text) { limits.gpu_sms = convert::count(text); });
+}
+
+void add_options(const Options& options, ClusterOptions& cluster) {
+  const Options group = options.under("Between ranks");
+  group.value("--transport", "NAME", "For GPU memory: staged, cuda-mpi, nccl, or the fastest (auto)",
+              [&](Text text) {
+                cluster.transport = convert::require(transport_named(text), "auto, staged, cuda-mpi or nccl");
+              });
+  group.value("--stall-timeout", "SECONDS",
+              "End a job that makes no progress for this long (300); 0 never does", [&](Text text) {
+                cluster.stall_seconds = static_cast<double>(convert::integer(text, 0, kMaxSeconds));
+              });
+}
+
+}  // namespace tandem

@@ -1,0 +1,21 @@
+// The options that several subcommands take.
+#pragma once
+
+#include "app/options.hpp"
+#include "formats/provenance.hpp"
+#include "machine/site.hpp"
+
+namespace tandem {
+
+inline constexpr double kDefaultStallSeconds = 300;
+
+struct ClusterOptions {
+  Transport transport = Transport::Auto;
+  double stall_seconds = kDefaultStallSeconds;
+};
+
+void add_options(const Options& options, machine::SiteOptions& site);
+void add_options(const Options& options, Limits& limits);
+void add_options(const Options& options, ClusterOptions& cluster);
+
+}  // namespace tandem
