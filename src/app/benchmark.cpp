@@ -7,12 +7,12 @@
 #include "app/invocation.hpp"
 #include "campaign/dry_run.hpp"
 #include "campaign/inventory.hpp"
-#include "campaign/quick_order.hpp"
 #include "formats/hpl_dat.hpp"
 #include "formats/input_error.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
 #include "machine/health.hpp"
+#include "tuning/planned_sweep.hpp"
 
 namespace tandem {
 namespace {
@@ -106,14 +106,7 @@ ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& 
   provenance.transport = solver.transport();
   const MemoryBudget budget(provenance.ranks, command.limits);
 
-  Overrides overrides = command.overrides;
-  const auto complete = [&] { return complete_sweep(input.sweep, overrides, world.size(), on_gpu); };
-  if (command.overrides.quick) {
-    // NB follows from N, and the memory needed from NB: the second round has the NB of the first one's N.
-    for (int round = 0; round < 2; ++round)
-      overrides.orders = {quick_order(complete(), provenance.ranks, budget)};
-  }
-  const Sweep sweep = complete();
+  const Sweep sweep = tuning::choose_sweep(world, site, input.sweep, command.overrides, provenance);
 
   std::optional<Reporter> reporter;
   std::optional<OutputFile> trace_file;

@@ -1,6 +1,5 @@
 #include "app/benchmark.hpp"
 #include "app/problem_options.hpp"
-#include "formats/input_error.hpp"
 
 namespace tandem {
 
@@ -20,13 +19,6 @@ void add_options(const Options& options, BenchmarkCommand& command) {
   add_options(options, command.site);
 }
 
-void reconcile(BenchmarkCommand& command) {
-  if (command.overrides.quick && !command.overrides.orders.empty())
-    throw InputError("-N takes either quick or a list");
-  if (command.overrides.quick && command.dry_run) {
-    throw InputError("-N quick measures the machine, which --dry-run does not; give N as a number");
-  }
-  if (command.overrides.quick) command.overrides.orders = {0};
-}
+void reconcile(BenchmarkCommand& command) { reconcile(command.overrides, command.dry_run); }
 
 }  // namespace tandem

@@ -53,7 +53,7 @@ Grid squarest_grid(int ranks) {
 
 Sweep complete_sweep(Sweep sweep, const Overrides& overrides, int ranks, bool on_gpu) {
   if (!overrides.orders.empty()) sweep.orders = overrides.orders;
-  if (!overrides.block_sizes.empty()) sweep.block_sizes = overrides.block_sizes;
+  if (!overrides.block_sizes.empty() || overrides.plans_block_size) sweep.block_sizes = overrides.block_sizes;
   sweep.grids = choose_grids(sweep.grids, overrides, ranks);
   sweep.threshold = overrides.threshold.value_or(sweep.threshold);
   sweep.update_depth = overrides.update_depth;

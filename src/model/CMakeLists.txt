@@ -1,5 +1,6 @@
 add_library(tandem_model STATIC
-  costs.cpp figures.cpp measurement.cpp prediction.cpp samples.cpp stopwatch.cpp table.cpp traffic.cpp)
+  costs.cpp figures.cpp measurement.cpp nominal.cpp prediction.cpp samples.cpp stopwatch.cpp table.cpp
+  traffic.cpp)
 target_link_libraries(tandem_model PUBLIC tandem tandem_machine PRIVATE tandem_formats nlohmann_json::nlohmann_json)
 
 add_executable(predict predict_main.cpp ../app/start_mask.cpp)

@@ -1,7 +1,6 @@
 #include "campaign/choices.hpp"
 #include "campaign/cluster.hpp"
 #include "campaign/memory_budget.hpp"
-#include "campaign/quick_order.hpp"
 #include "formats/text_checks.hpp"
 #include "support/catch.hpp"
 
@@ -71,18 +70,6 @@ TEST_CASE("ranks that share a GPU divide it, within the caps") {
   const MemoryBudget capped(cluster(1, 1, 1), {.caps = {kUnlimited, 1000}});
   CHECK(capped.fair_share(0).gpu == 1000);
   CHECK(holds(capped.shortfall({.n = 5000, .nb = 256}).value().of, "--gpu-memory"));
-}
-
-TEST_CASE("the quick N is bounded by time and by memory") {
-  const Sweep sweep{.orders = {0}, .block_sizes = {256}, .grids = {{1, 2}}};
-  const std::vector<RankInfo> ranks = cluster(1, 2, 0);
-  const double seconds = credited_flops(quick_order(sweep, ranks, {ranks, {}})) / 200e9;
-  CHECK(seconds > 8);
-  CHECK(seconds < 12);
-
-  const Index n = quick_order(sweep, ranks, {ranks, {.caps = {kGiB / 4, kUnlimited}}});
-  CHECK(n > 4000);
-  CHECK(8 * n * n <= kGiB / 4);
 }
 
 }  // namespace
