@@ -5,13 +5,13 @@
 #include <filesystem>
 
 #include "app/invocation.hpp"
+#include "app/shared_input.hpp"
+#include "app/with_session.hpp"
 #include "campaign/dry_run.hpp"
-#include "campaign/inventory.hpp"
 #include "formats/hpl_dat.hpp"
 #include "formats/input_error.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
-#include "machine/health.hpp"
 #include "tuning/planned_sweep.hpp"
 
 namespace tandem {
@@ -38,16 +38,6 @@ std::optional<std::string> choose_input(const BenchmarkCommand& command) {
       "there is no HPL.dat in {}. Name an input file (hpl_dat/ has some), or give a size: 'xhpl -N quick' or "
       "'xhpl -N 20000'. See --help",
       std::filesystem::current_path().string()));
-}
-
-// Only rank 0 needs to see the file.
-std::optional<InputFile> share_input(const Job& job, const BenchmarkCommand& command) {
-  InputFile input;
-  job.on_root([&] {
-    if (const auto path = choose_input(command)) input = {*path, load_input(*path)};
-  });
-  input = {job.world().broadcast(input.path, 0), job.world().broadcast(input.text, 0)};
-  return input.path.empty() ? std::nullopt : std::optional(input);
 }
 
 OutputFile create_output(const std::string& path, Provenance& provenance) {
@@ -84,27 +74,11 @@ OutputFile open_trace(const std::string& path, const BenchmarkCommand& command, 
   return create_output(path, provenance);
 }
 
-Solver open_solver(const Job& job, const BenchmarkCommand& command, const machine::Site& site) {
-  Resources resources = site.resources;
-  if (site.gpu) resources.gpu_sms = command.limits.gpu_sms;
-  resources.transport = command.cluster.transport;
-  resources.monitor = job.world().monitor();
-  try {
-    return {job.world().handle(), resources};
-  } catch (const TransportError& shared_by_all_ranks) {
-    throw InputError(shared_by_all_ranks.what());
-  }
-}
-
 ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& input, Provenance provenance,
-                 const machine::Site& site, Solver& solver) {
+                 Session& session) {
   const Communicator& world = job.world();
-  const bool on_gpu = site.gpu.has_value();
-  for (const std::string& finding : machine::check_health(world, site)) provenance.notices.push_back(finding);
-  provenance.ranks = take_inventory(world, site, solver,
-                                    command.overrides.quick || (on_gpu && command.limits.cpu_share != 0.0));
-  provenance.transport = solver.transport();
-  const MemoryBudget budget(provenance.ranks, command.limits);
+  const machine::Site& site = session.site();
+  session.describe(provenance);
 
   const Sweep sweep = tuning::choose_sweep(world, site, input.sweep, command.overrides, provenance);
 
@@ -124,7 +98,7 @@ ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& 
   job.interruptible(
       [&] {
         job.on_root([&] { reporter->begin_run(provenance, sweep); });
-        tally = run_sweep(solver, sweep, budget, world.rank(), outputs);
+        tally = run_sweep(session, sweep, outputs);
       },
       [&](std::string_view signal) {
         reporter->interrupt(signal);
@@ -143,7 +117,7 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
   const int ranks = job.world().size();
   Provenance provenance = describe_invocation(command.arguments);
   provenance.limits = command.limits;
-  provenance.input = share_input(job, command);
+  provenance.input = share_input(job, [&] { return choose_input(command); });
   const HplDat input =
       provenance.input ? parse_hpl_dat(provenance.input->text, provenance.input->path) : HplDat{};
   provenance.notices = input.notices;
@@ -160,13 +134,13 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
   // This comes before the count of ranks, since another MPI's launcher is the likelier cause of too few.
   const machine::Site site = machine::settle(job.world(), command.site);
   require_ranks(complete_sweep(input.sweep, command.overrides, ranks, site.gpu.has_value()), ranks);
-  provenance.notices.insert(provenance.notices.end(), site.notices.begin(), site.notices.end());
-  if (command.cluster.transport != Transport::Auto && (!site.gpu || ranks == 1))
-    provenance.notices.emplace_back("--transport has no effect without several ranks on GPUs.");
 
-  Solver solver = open_solver(job, command, site);
+  const SessionOptions options{.limits = command.limits,
+                               .transport = command.cluster.transport,
+                               .needs_rates = command.overrides.quick};
   ExitCode code = ExitCode::Success;
-  job.guard([&] { code = measure(job, command, input, provenance, site, solver); });
+  with_session(job, job.world(), site, options,
+               [&](Session& session) { code = measure(job, command, input, provenance, session); });
   return code;
 }
 

@@ -4,6 +4,8 @@
 #include <sstream>
 #include <type_traits>
 
+#include "machine/nvml.hpp"
+
 namespace tandem {
 namespace {
 
@@ -23,7 +25,8 @@ void for_each_field(RankInfo& rank, Visit visit) {
   all(rank.host, rank.node, rank.cpu_model, rank.threads, rank.blas.version, rank.blas.kernel,
       rank.node_bytes_available, rank.cpu_gflops, rank.gpu.ordinal, rank.gpu.name, rank.gpu.pci_id,
       rank.gpu.uuid, rank.gpu.compute_capability, rank.gpu.multiprocessors, rank.gpu.memory_bytes,
-      rank.gpu_bytes_available, rank.gpu_gflops, rank.cuda_driver, rank.cuda_runtime, rank.cublas);
+      rank.gpu_bytes_available, rank.gpu_gflops, rank.cuda_driver, rank.cuda_runtime, rank.cublas,
+      rank.gpu_serial);
 }
 
 std::string pack(RankInfo rank) {
@@ -50,7 +53,8 @@ RankInfo describe_site(const machine::Site& site) {
           .gpu = site.gpu.value_or(Gpu{}),
           .cuda_driver = site.survey.driver_version,
           .cuda_runtime = site.survey.runtime_version,
-          .cublas = site.survey.cublas_version};
+          .cublas = site.survey.cublas_version,
+          .gpu_serial = site.gpu ? machine::GpuSensors(site.gpu->pci_id).serial() : ""};
 }
 
 std::vector<RankInfo> share(const Communicator& world, const RankInfo& own) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "campaign/header.hpp"
+#include "campaign/power.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
 #include "formats/results_file.hpp"
@@ -17,7 +18,7 @@ Reporter::Reporter(OutputFile log, std::optional<OutputFile> results, std::optio
 void Reporter::begin_run(const Provenance& provenance, const Sweep& sweep) {
   tests_ = sweep.size();
   checks_ = sweep.checks();
-  on_gpu_ = provenance.ranks.front().has_gpu();
+  inventory_ = provenance.ranks;
   if (results_) results_->write(run_record(provenance, sweep));
   log_.write(run_header(provenance, sweep) + parameter_echo(sweep));
 }
@@ -45,7 +46,10 @@ void Reporter::end_test(const TestRecord& test) {
     header_due_ = checks_;
     text += result_block(test.problem, *test.result, test.verdict);
   }
-  log_.write(text + added_line(remarks(test)));
+  text += added_line(remarks(test));
+  for (const std::string& line : describe_telemetry(test, inventory_))
+    text += added_line(fmt::format("{}: {}", title(test.index), line));
+  log_.write(text);
 }
 
 void Reporter::end_run(const Tally& tally) {
@@ -81,7 +85,8 @@ std::string Reporter::remarks(const TestRecord& test) const {
   }
   const Result& result = *test.result;
   std::string text = fmt::format("{}: update depth {}", title(test.index), result.update_depth);
-  if (on_gpu_) text += fmt::format(", CPU's share of the flops {:.1f}%", 100 * result.cpu_share);
+  if (inventory_.front().has_gpu())
+    text += fmt::format(", CPU's share of the flops {:.1f}%", 100 * result.cpu_share);
   if (result.streamed) text += ", streamed from host memory";
   return text;
 }

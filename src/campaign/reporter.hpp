@@ -34,11 +34,11 @@ class Reporter {
   std::optional<OutputFile> results_;
   std::optional<OutputFile> terminal_;
   std::optional<Progress> progress_;
+  std::vector<RankInfo> inventory_;
   Index tests_ = 0;
   Index finished_ = 0;
   double fraction_ = 0;  // of the test after those
   bool checks_ = true;
-  bool on_gpu_ = false;
   bool header_due_ = true;
 };
 

@@ -1,11 +1,13 @@
 #include "formats/output_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <ctime>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -18,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr mode_t kPermissions = 0666;
+constexpr int kAppend = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
 
 [[noreturn]] void fail(std::string_view action, const std::string& name) {
   const int cause = errno;
@@ -31,6 +34,12 @@ bool is_open_as(const std::string& path, int descriptor) {
   struct stat opened {};
   return stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 &&
          named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+}
+
+struct stat status_of(int descriptor, const std::string& name) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) fail("write to", name);
+  return status;
 }
 
 std::optional<std::string> move_aside(const std::string& path) {
@@ -67,7 +76,8 @@ OutputFile::OutputFile(int descriptor, std::string name) : descriptor_(descripto
 OutputFile::OutputFile(OutputFile&& other) noexcept
     : descriptor_(std::exchange(other.descriptor_, -1)),
       name_(std::move(other.name_)),
-      notice_(std::move(other.notice_)) {}
+      notice_(std::move(other.notice_)),
+      claimed_size_(other.claimed_size_) {}
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
@@ -83,12 +93,45 @@ OutputFile OutputFile::create(const std::string& path) {
     if (is_open_as(path, stream)) return {duplicate(stream), path};
   }
   const std::optional<std::string> kept = move_aside(path);
-  OutputFile file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, kPermissions), path);
+  OutputFile file = append_to(path);
   if (kept) file.notice_ = fmt::format("the earlier {} is kept as {}", path, *kept);
   return file;
 }
 
+OutputFile OutputFile::create_unique(const std::string& stem, std::string_view extension) {
+  for (int number = 1;; ++number) {
+    std::string path = fmt::format("{}{}{}", stem, number > 1 ? fmt::format("-{}", number) : "", extension);
+    const int descriptor = open(path.c_str(), kAppend | O_EXCL, kPermissions);
+    if (descriptor >= 0 || errno != EEXIST) return {descriptor, std::move(path)};
+  }
+}
+
+OutputFile OutputFile::append_to(const std::string& path) {
+  return {open(path.c_str(), kAppend, kPermissions), path};
+}
+
+void OutputFile::claim() {
+  const bool is_stream = is_open_as(name_, STDOUT_FILENO) || is_open_as(name_, STDERR_FILENO);
+  if (is_stream || !S_ISREG(status_of(descriptor_, name_).st_mode)) return;
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw InputError(fmt::format("another job is still writing {}; wait for it to end", name_));
+  claimed_size_ = status_of(descriptor_, name_).st_size;
+}
+
+void OutputFile::truncate(std::int64_t bytes) {
+  require_alone();
+  if (ftruncate(descriptor_, bytes) != 0) fail("shorten", name_);
+  claimed_size_ = bytes;
+}
+
+void OutputFile::require_alone() const {
+  if (claimed_size_ && status_of(descriptor_, name_).st_size > *claimed_size_)
+    throw std::runtime_error(fmt::format("another job has written to {}, so this one leaves it", name_));
+}
+
 void OutputFile::write(std::string_view text) const {
+  require_alone();
+  if (claimed_size_) *claimed_size_ += std::ssize(text);
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor_, text.data(), text.size());
     if (written < 0 && errno != EINTR) fail("write to", name_);
@@ -96,8 +139,21 @@ void OutputFile::write(std::string_view text) const {
   }
 }
 
+void OutputFile::sync() const {
+  // Those two are a pipe's or a device's answers.
+  if (fdatasync(descriptor_) != 0 && errno != EINVAL && errno != EROFS) fail("write to", name_);
+}
+
 void OutputFile::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail("write to", name_);
+}
+
+OutputFile create_results(const std::optional<std::string>& path, std::string_view mode) {
+  const std::string stem =
+      fmt::format("tandem-{}-{:%Y%m%d-%H%M%S}", mode, fmt::localtime(std::time(nullptr)));
+  OutputFile file = path ? OutputFile::create(*path) : OutputFile::create_unique(stem, ".jsonl");
+  file.claim();
+  return file;
 }
 
 void require_different(const std::string& path, std::string_view role, const std::string& other_path,

@@ -27,6 +27,7 @@ struct RankInfo {
   std::string cuda_driver;
   std::string cuda_runtime;
   std::string cublas;
+  std::string gpu_serial;  ///< as on the board's label; empty if NVML does not tell
 
   [[nodiscard]] bool has_gpu() const { return !gpu.name.empty(); }
 };
@@ -48,6 +49,7 @@ struct Limits {
   Memory caps{kUnlimited, kUnlimited};  ///< per rank
   std::optional<double> cpu_share;
   std::optional<int> gpu_sms;
+  bool locates_faults = false;
 };
 
 struct Provenance {

@@ -4,8 +4,10 @@
 // removing one, or changing its meaning, needs a new kResultsVersion.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <string>
+#include <string_view>
 
 #include "formats/provenance.hpp"
 #include "formats/sweep.hpp"
@@ -13,7 +15,9 @@
 
 namespace tandem {
 
+inline constexpr const char* kResultsFormat = "tandem-hpl-results";
 inline constexpr int kResultsVersion = 1;
+inline constexpr std::array<std::string_view, 4> kVerdictNames{"passed", "unchecked", "failed", "skipped"};
 
 std::string run_record(const Provenance& provenance, const Sweep& sweep);
 std::string test_record(const TestRecord& test);

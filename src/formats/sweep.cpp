@@ -32,7 +32,7 @@ Value take_digit(const std::vector<Value>& list, Index& index) {
 
 Index Sweep::variants() const {
   return limited_product({std::ssize(lookaheads), std::ssize(broadcasts), std::ssize(rfacts),
-                          std::ssize(pfacts), std::ssize(nbmins), std::ssize(ndivs)});
+                          std::ssize(pfacts), std::ssize(nbmins), std::ssize(ndivs), repeats});
 }
 
 Index Sweep::size() const {
@@ -43,6 +43,7 @@ Index Sweep::size() const {
 Problem Sweep::test(Index index) const {
   Problem problem;
   Algorithm& algorithm = problem.algorithm;
+  index /= repeats;
   algorithm.ndiv = take_digit(ndivs, index);
   algorithm.nbmin = take_digit(nbmins, index);
   algorithm.pfact = take_digit(pfacts, index);

@@ -9,6 +9,7 @@ namespace tandem {
 
 inline constexpr Index kMaxValuesPerList = 10'000;
 inline constexpr Index kMaxTests = 100'000'000;
+inline constexpr Index kMaxRepeats = 1'000'000;
 inline constexpr Index kMaxGridSide = 40'000;  ///< so that P x Q fits MPI's int
 
 inline Index grid_size(const Grid& grid) { return Index{grid.p} * grid.q; }
@@ -30,6 +31,7 @@ struct Sweep {
   Swap swap = Algorithm{}.swap;
   Index swap_threshold = Algorithm{}.swap_threshold;
   Index update_depth = Algorithm{}.update_depth;
+  Index repeats = 1;  ///< consecutive tests of each combination, which is then called a setting
 
   // These four are only echoed.
   bool l1_transposed = true;

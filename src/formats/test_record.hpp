@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "formats/telemetry.hpp"
 #include "tandem/result.hpp"
 
 namespace tandem {
@@ -16,6 +17,7 @@ struct TestRecord {
   Verdict verdict = Verdict::Skipped;
   std::string reason;            ///< why it was skipped, or failed otherwise than by its residual
   std::optional<Result> result;  ///< unless it was skipped
+  std::optional<Telemetry> telemetry;
 };
 
 struct Tally {

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <array>
+
 namespace tandem::machine {
 namespace {
 
@@ -12,9 +14,17 @@ constexpr int kInsufficientSize = 7;
 constexpr int kFunctionNotFound = 13;
 constexpr int kMultiprocessorClock = 1;
 constexpr int kDieSensor = 0;
-constexpr unsigned long long kHardwareSlowdown = 0x08;
-constexpr unsigned long long kThermalSlowdown = 0x20 | 0x40;  // by the driver, by the hardware
-constexpr unsigned long long kPowerBrake = 0x80;
+constexpr int kCorrected = 0;
+constexpr int kUncorrected = 1;
+constexpr int kSinceDriverLoad = 0;
+constexpr Index kPowerCap = 0x04;
+constexpr Index kHardwareSlowdown = 0x08;
+constexpr Index kThermalSlowdown = 0x20 | 0x40;  // by the driver, by the hardware
+constexpr Index kPowerBrake = 0x80;
+
+std::optional<double> scaled(std::optional<Index> value, double factor = 1) {
+  return value ? std::optional(factor * static_cast<double>(*value)) : std::nullopt;
+}
 
 }  // namespace
 
@@ -29,8 +39,16 @@ template <class... Selectors>
 std::optional<Index> GpuSensors::number(const char* function, Selectors... selectors) const {
   unsigned value = 0;
   // None of these can be 0 on a working card: that is a virtual machine's way of not telling.
-  if (call(function, device_, selectors..., &value) != kSuccess || value == 0) return std::nullopt;
+  if (!found() || call(function, device_, selectors..., &value) != kSuccess || value == 0)
+    return std::nullopt;
   return value;
+}
+
+template <class... Selectors>
+std::optional<Index> GpuSensors::count(const char* function, Selectors... selectors) const {
+  unsigned long long value = 0;
+  if (!found() || call(function, device_, selectors..., &value) != kSuccess) return std::nullopt;
+  return static_cast<Index>(value);
 }
 
 // The library stays mapped, since it may leave threads behind and MPI may be using it too.
@@ -58,9 +76,9 @@ std::optional<Index> GpuSensors::processes() const {
 
   for (const char* function :
        {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetComputeRunningProcesses"}) {
-    unsigned count = 0;  // with no room for the list, only its length comes back
-    const int status = call(function, device_, &count, static_cast<void*>(nullptr));
-    if (status == kSuccess || status == kInsufficientSize) return count;
+    unsigned length = 0;  // with no room for the list, only its length comes back
+    const int status = call(function, device_, &length, static_cast<void*>(nullptr));
+    if (status == kSuccess || status == kInsufficientSize) return length;
   }
   return std::nullopt;
 }
@@ -77,14 +95,45 @@ GpuReading GpuSensors::read() const {
                      .limit_watts = watts("nvmlDeviceGetEnforcedPowerLimit"),
                      .default_limit_watts = watts("nvmlDeviceGetPowerManagementDefaultLimit"),
                      .processes = processes()};
-  unsigned long long reasons = 0;
-  if (call("nvmlDeviceGetCurrentClocksEventReasons", device_, &reasons) == kSuccess ||
-      call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons) == kSuccess) {
-    reading.thermal_slowdown = (reasons & kThermalSlowdown) != 0;
-    reading.power_brake = (reasons & kPowerBrake) != 0;
-    reading.hardware_slowdown = (reasons & kHardwareSlowdown) != 0;
+  if (const std::optional<Slowdowns> slowed = slowdowns()) {
+    reading.thermal_slowdown = slowed->thermal;
+    reading.power_brake = slowed->power_brake;
+    reading.hardware_slowdown = slowed->hardware;
   }
   return reading;
+}
+
+std::optional<Slowdowns> GpuSensors::slowdowns() const {
+  std::optional<Index> reasons = count("nvmlDeviceGetCurrentClocksEventReasons");
+  if (!reasons) reasons = count("nvmlDeviceGetCurrentClocksThrottleReasons");
+  if (!reasons) return std::nullopt;
+  return Slowdowns{.thermal = (*reasons & kThermalSlowdown) != 0,
+                   .power_brake = (*reasons & kPowerBrake) != 0,
+                   .hardware = (*reasons & kHardwareSlowdown) != 0,
+                   .power_cap = (*reasons & kPowerCap) != 0};
+}
+
+GpuLoad GpuSensors::load() const {
+  return {.joules = scaled(count("nvmlDeviceGetTotalEnergyConsumption"), 1e-3),
+          .watts = scaled(number("nvmlDeviceGetPowerUsage"), 1e-3),
+          .mhz = scaled(number("nvmlDeviceGetClockInfo", kMultiprocessorClock)),
+          .celsius = scaled(number("nvmlDeviceGetTemperature", kDieSensor)),
+          .slowdowns = slowdowns()};
+}
+
+EccCounts GpuSensors::errors() const {
+  return {.corrected = count("nvmlDeviceGetTotalEccErrors", kCorrected, kSinceDriverLoad),
+          .uncorrected = count("nvmlDeviceGetTotalEccErrors", kUncorrected, kSinceDriverLoad)};
+}
+
+std::optional<double> GpuSensors::limit_watts() const {
+  return scaled(watts("nvmlDeviceGetEnforcedPowerLimit"));
+}
+
+std::string GpuSensors::serial() const {
+  std::array<char, 96> text{};
+  const auto room = static_cast<unsigned>(text.size() - 1);
+  return found() && call("nvmlDeviceGetSerial", device_, text.data(), room) == kSuccess ? text.data() : "";
 }
 
 }  // namespace tandem::machine

@@ -29,16 +29,46 @@ struct GpuReading {
   std::optional<Index> processes;  ///< that compute on it, this job's included
 };
 
+struct Slowdowns {
+  bool thermal = false;
+  bool power_brake = false;
+  bool hardware = false;  ///< also set for a moment whenever the clock changes
+  bool power_cap = false;
+};
+
+/// The few readings that are taken again and again during a test.
+struct GpuLoad {
+  std::optional<double> joules;  ///< since the driver was loaded; from Volta on
+  std::optional<double> watts;
+  std::optional<double> mhz;
+  std::optional<double> celsius;
+  std::optional<Slowdowns> slowdowns;
+};
+
+/// Since the driver was loaded. Empty if ECC is off.
+struct EccCounts {
+  std::optional<Index> corrected;
+  std::optional<Index> uncorrected;
+};
+
+inline constexpr const char* kNvmlLibrary = "libnvidia-ml.so.1";
+
 /// Only reads. Without NVML, or if that does not know the GPU, every reading is empty.
 class GpuSensors {
  public:
-  explicit GpuSensors(const std::string& pci_id, const char* library = "libnvidia-ml.so.1");
+  explicit GpuSensors(const std::string& pci_id, const char* library = kNvmlLibrary);
   ~GpuSensors();
   GpuSensors(const GpuSensors&) = delete;
   GpuSensors& operator=(const GpuSensors&) = delete;
 
-  /// May be called from any thread.
+  [[nodiscard]] bool found() const { return device_ != nullptr; }
+
+  // These may be called from any thread.
   [[nodiscard]] GpuReading read() const;
+  [[nodiscard]] GpuLoad load() const;
+  [[nodiscard]] EccCounts errors() const;
+  [[nodiscard]] std::optional<double> limit_watts() const;
+  [[nodiscard]] std::string serial() const;
 
  private:
   /// NVML's status, or one of its errors if this driver has no such function.
@@ -47,6 +77,10 @@ class GpuSensors {
   /// For the functions that take the device, then `selectors`, and return an unsigned int.
   template <class... Selectors>
   std::optional<Index> number(const char* function, Selectors... selectors) const;
+  /// The same for an unsigned long long, which may be 0.
+  template <class... Selectors>
+  std::optional<Index> count(const char* function, Selectors... selectors) const;
+  [[nodiscard]] std::optional<Slowdowns> slowdowns() const;
   [[nodiscard]] std::optional<Index> watts(const char* function) const;
   [[nodiscard]] std::optional<Index> processes() const;
 

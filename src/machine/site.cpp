@@ -52,7 +52,9 @@ void choose_devices(const Communicator& world, Device device, const Environment&
   GpuFacts facts;
   site.survey.built_with_cuda = TANDEM_HAS_CUDA != 0;
   together(world, [&] {
-    check_world_size(environment, world.size());
+    int launched = 0;  // `world` may be a part of the job
+    check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &launched), "MPI_Comm_size");
+    check_world_size(environment, launched);
     if (device == Device::Cpu) return;  // which must work even where the driver hangs
     site.survey = survey_gpus();
     facts = gather_gpu_facts(site.survey, environment, kRoot);

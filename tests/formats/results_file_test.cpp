@@ -39,17 +39,21 @@ TEST_CASE("the run record holds the provenance, whatever its bytes") {
       .notices = {"note"},
       .transport = {Transport::Staged, {{Transport::Staged, 2, ""}, {Transport::Nccl, 0, "no"}}}};
   CHECK(run_record(provenance, {.orders = {10, 20}, .block_sizes = {4}, .grids = {{1, 2}}}) ==
-        record(R"("run","start":"1970-01-02T00:00:00.250Z","version":"0.1.0","commit":"abc",)"
+        record(R"("run","mode":"run",)"
+               R"("start":"1970-01-02T00:00:00.250Z","version":"0.1.0","commit":"abc",)"
                R"("compiler":"GNU 12","mpi":"Open MPI","command":["xhpl","a.dat"],)"
                R"("environment":{"OMP_NUM_THREADS":"2"},"input":{"path":"a.dat","text":"Z)"
                "\uFFFD"
-               R"(rich\n"},"sweep":{"tests":2,"n":[10,20],"nb":[4],"one_nb_each":false,"p":[1],"q":[2],)"
+               R"(rich\n"},"sweep":{"tests":2,"repeats":1,)"
+               R"("n":[10,20],"nb":[4],"one_nb_each":false,"p":[1],"q":[2],)"
                R"("pmap":"Row-major","threshold":16.0,"pfact":["Crout"],"nbmin":[8],"ndiv":[2],)"
                R"("rfact":["Right"],"bcast":["1ringM"],"depth":[1],"swap":"Mix","swap_threshold":64,)"
                R"("update_depth":null},"limits":{"host_bytes":null,"gpu_bytes":9,"cpu_share":0.5,)"
-               R"("gpu_sms":null},"ranks":[{"host":"n1","node":0,"node_available_bytes":7,"cpu":"Xeon",)"
+               R"("gpu_sms":null,"locate_faults":false},)"
+               R"("ranks":[{"host":"n1","node":0,"node_available_bytes":7,"cpu":"Xeon",)"
                R"("threads":2,"blas":"OpenBLAS","blas_kernel":"Haswell","dgemm_gflops":null,)"
-               R"("gpu":{"name":"H100","pci_id":"0000:3b:00.0","uuid":"GPU-1","compute_capability":90,)"
+               R"("gpu":{"name":"H100","pci_id":"0000:3b:00.0","uuid":"GPU-1","serial":null,)"
+               R"("compute_capability":90,)"
                R"("multiprocessors":132,"memory_bytes":80,"available_bytes":79,"dgemm_gflops":5.0,)"
                R"("driver":"d","runtime":"r","cublas":"c"}}],"notices":["note"],"transport":"staged",)"
                R"("transport_trials":[{"transport":"staged","bytes_per_second":2.0,"failure":null},)"
@@ -78,7 +82,7 @@ TEST_CASE("a test record holds NaN and infinity") {
                R"("broadcast":3.0,"swap":4.0,"update":5.0,"back_solve":6.0,"check":7.0},"update_depth":8,)"
                R"("cpu_share":0.25,"streamed":true,"balance":[{"column":8,"cpu_share":0.5,)"
                R"("gpu_gflops":1.0,"cpu_gflops":2.0,"gpu_wait_seconds":3.0,"cpu_wait_seconds":4.0}],)"
-               R"("rank_seconds":[{"compute":1.5,"wait":0.5}])"));
+               R"("rank_seconds":[{"compute":1.5,"wait":0.5}],"faults":[],"telemetry":null)"));
 }
 
 TEST_CASE("a skipped test has no rate") {
