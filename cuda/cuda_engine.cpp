@@ -19,7 +19,7 @@ constexpr Index kReservedBytes = Index{384} << 20;
 // The queues' streams would otherwise share eight hardware queues, and wait for each other there.
 // CUDA reads this once, when it starts.
 void ask_for_hardware_queues() {
-  if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", "16", 0) != 0) throw std::bad_alloc();
+  if (setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0) != 0) throw std::bad_alloc();
 }
 
 // Clears the error, which a later check would take for its own.

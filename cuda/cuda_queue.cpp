@@ -109,7 +109,7 @@ void CudaQueue::multiply_subtract(ConstView a, ConstView b, View c) {
 
 void CudaQueue::solve_unit_lower(ConstView l, View b) {
   const auto solve = [this](ConstView block, View rows) {
-    launch(rows, [=, this] { cuda::solve_unit_lower(stream(), block, rows); });
+    launch(rows, [=, this] { cuda::solve_unit_lower(stream(), leaf_limits_, block, rows); });
   };
   substitute_in_blocks(l, b, widest_substitution(b), solve, [this](ConstView left, ConstView right, View c) {
     multiply_subtract(left, right, c);

@@ -20,14 +20,10 @@ void pull_pivot_rows(cudaStream_t stream, View a, ConstView origins, Index first
 void generate(cudaStream_t stream, View a, const SystemBlock& block);
 void add_absolute_row_sums(cudaStream_t stream, ConstView a, View sums);
 
-/// The most rows that solve_unit_lower takes for right-hand sides like `b`.
-Index widest_substitution(ConstView b);
-void solve_unit_lower(cudaStream_t stream, ConstView l, View b);
-
 /// A leaf's blocks wait for each other, so it has no more than are sure to run at once.
 struct LeafLimits {
   int blocks = 0;
-  int cluster_blocks = 0;  ///< 0 where there are no clusters
+  int cluster_blocks = 0;  ///< 0 unless the code is for sm_90 or later, and has the whole GPU
 };
 
 /// The device memory through which the blocks of a leaf talk. One serves one stream.
@@ -43,6 +39,10 @@ int largest_leaf_cluster();
 Index widest_leaf(Index rows, const LeafLimits& limits);
 void factor_leaf(cudaStream_t stream, const LeafLimits& limits, LeafMailboxes& mailboxes, View panel,
                  Range leaf);
+
+/// The most rows that solve_unit_lower takes for right-hand sides like `b`.
+Index widest_substitution(ConstView b);
+void solve_unit_lower(cudaStream_t stream, const LeafLimits& limits, ConstView l, View b);
 
 /// cudaSuccess if this build has code that the current device runs.
 cudaError_t find_kernels();

@@ -6,6 +6,7 @@
 // short and almost free of branches.
 #pragma once
 
+#include "cuda/early_launch.cuh"
 #include "cuda/leaf_grid_exchange.cuh"
 #include "engine/view.hpp"
 
@@ -54,6 +55,7 @@ class Leaf {
         column_(&at(origin_of(0), 0)) {}
 
   __device__ void run() {
+    await_previous_kernel();
     load();
     propose<kWidth>(0);
     exchange_.await_start();
@@ -61,6 +63,7 @@ class Leaf {
     const int halfway = max(0, task_.width - kWidth / 2);
     factor_columns<kWidth>(0, halfway);
     factor_columns<kWidth / 2>(halfway, task_.width);
+    admit_next_kernel();
     exchange_.finish(task_.width);
     move_rows();
   }

@@ -2,16 +2,14 @@
 // shared memory of all, where a hardware barrier counts the bytes. It has GridExchange's interface.
 #pragma once
 
+#include "cuda/early_launch.cuh"
 #include "cuda/leaf_pivot.cuh"
-
-// st.async came with CUDA 12.1.
-#define TANDEM_HAS_CLUSTERS (CUDART_VERSION >= 12010)
 
 namespace tandem::cuda {
 
 constexpr int kLargestCluster = 16;
 
-#if TANDEM_HAS_CLUSTERS && __CUDA_ARCH__ >= 900
+#if TANDEM_HAS_HOPPER && __CUDA_ARCH__ >= 900
 
 template <int kWarps>
 class ClusterExchange {

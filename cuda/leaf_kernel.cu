@@ -43,7 +43,7 @@ void launch_grid(cudaStream_t stream, LeafTask task, int most_blocks) {
         "launching a leaf");
 }
 
-#if TANDEM_HAS_CLUSTERS
+#if TANDEM_HAS_HOPPER
 
 template <class Shape>
 __global__ void __launch_bounds__(Shape::kThreads, 1) cluster_leaf_kernel(LeafTask task) {
@@ -65,12 +65,8 @@ bool launch_cluster(cudaStream_t stream, const LeafTask& task, int most_blocks) 
   if (needed > most_blocks || task.width > Shape::kWidth) return false;
   // Blocks without rows still help to swap the rest of the panel.
   const auto blocks = static_cast<unsigned>(std::max<Index>(needed, most_blocks / 2));
-  cudaLaunchAttribute cluster{};
-  cluster.id = cudaLaunchAttributeClusterDimension;
-  cluster.val.clusterDim = {blocks, 1, 1};
-  const cudaLaunchConfig_t config{blocks, Shape::kThreads, 0, stream, &cluster, 1};
   allow_large_clusters<Shape>();
-  check(cudaLaunchKernelEx(&config, cluster_leaf_kernel<Shape>, task), "launching a leaf");
+  launch_early(cluster_leaf_kernel<Shape>, blocks, Shape::kThreads, true, stream, task);
   return true;
 }
 
@@ -94,7 +90,7 @@ int grid_blocks(const LeafLimits& limits) { return std::min(limits.blocks, Large
 
 int largest_leaf_cluster() {
   int blocks = 0;
-#if TANDEM_HAS_CLUSTERS
+#if TANDEM_HAS_HOPPER
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, cluster_leaf_kernel<Large>), "cudaFuncGetAttributes");
   if (attributes.ptxVersion < 90) return 0;

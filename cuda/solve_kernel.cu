@@ -1,5 +1,6 @@
 // Forward substitution with a small unit lower triangle: one kernel that ends soon, for the panel and
 // the look-ahead, and one that does the most per multiprocessor, for the trailing columns.
+#include "cuda/early_launch.cuh"
 #include "cuda/kernels.hpp"
 #include "cuda/status.hpp"
 #include "cuda/warp.cuh"
@@ -33,6 +34,7 @@ __global__ void __launch_bounds__(kThreads) solve_kernel(ConstView l, View b) {
       }
     }
   };
+  await_previous_kernel();
   fetch(0, 0);
 
   double x[kGroups];
@@ -122,12 +124,16 @@ bool is_wide(ConstView b) { return b.col_stride == 1 && b.cols > 1024; }
 
 Index widest_substitution(ConstView b) { return is_wide(b) ? kWideRows : 8 * kWarp; }
 
-void solve_unit_lower(cudaStream_t stream, ConstView l, View b) {
+void solve_unit_lower(cudaStream_t stream, [[maybe_unused]] const LeafLimits& limits, ConstView l, View b) {
   auto kernel = l.rows > 2 * kWarp ? (l.rows > 4 * kWarp ? solve_kernel<8> : solve_kernel<4>)
                                    : (l.rows > kWarp ? solve_kernel<2> : solve_kernel<1>);
   if (is_wide(b)) kernel = wide_solve_kernel;
-  kernel<<<static_cast<unsigned>(ceil_div(b.cols, is_wide(b) ? kThreads : kWarps)), kThreads, 0, stream>>>(l,
-                                                                                                           b);
+  const auto blocks = static_cast<unsigned>(ceil_div(b.cols, is_wide(b) ? kThreads : kWarps));
+#if TANDEM_HAS_HOPPER
+  if (limits.cluster_blocks > 0 && !is_wide(b))
+    return launch_early(kernel, blocks, kThreads, false, stream, l, b);
+#endif
+  kernel<<<blocks, kThreads, 0, stream>>>(l, b);
   check(cudaGetLastError(), "launching a triangular solve");
 }
 
