@@ -83,6 +83,12 @@ class CudaEngine final : public Engine {
     return widest_leaf(rows, leaf_limits_);
   }
 
+  [[nodiscard]] bool is_weak() const override {
+    return device_attribute(cudaDevAttrComputeCapabilityMajor, device_) < 8 ||
+           device_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device_) > 4 ||
+           leaf_limits_.blocks < 48;
+  }
+
  private:
   [[nodiscard]] StreamHandle make_stream(int level) const {
     if (partition_) return partition_->make_stream(level);

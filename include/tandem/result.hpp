@@ -86,7 +86,7 @@ struct Result {
 
   std::optional<Check> check;  ///< if asked for, and the status is Solved or NotFinite
 
-  std::vector<Fault> faults;  ///< if asked for: each rank's first, the earliest first
+  std::vector<Fault> faults;  ///< if asked for: the ranks on which it showed first, the largest first
 
   double cpu_share = 0;              ///< of all ranks' update flops, in a GPU run
   bool streamed = false;             ///< some rank kept columns on the host for want of GPU memory

@@ -29,7 +29,7 @@ struct Request {
   /// updates. The result has Status::Sliced, `seconds` and `columns`, and no rate, solution or check.
   std::optional<Index> stop_at_column;
 
-  /// Carries checksums through the updates, and fills Result::faults.
+  /// Carries checksums through the updates, and fills Result::faults. Only for HPL's own matrix.
   bool locates_faults = false;
 
   /// Called on every rank with true just before the clock starts, and with false once it has stopped there.

@@ -70,6 +70,8 @@ class Engine {
   [[nodiscard]] virtual std::unique_ptr<Queue> make_queue(Priority priority) = 0;
   /// The widest leaf that Queue::factor_leaf should get in a panel of `rows`, given the user's NBMIN.
   [[nodiscard]] virtual Index leaf_width(Index rows, Index nbmin) const = 0;
+  /// True for a GPU of less than some 10 TFLOP/s. Not measured, so that results repeat.
+  [[nodiscard]] virtual bool is_weak() const { return false; }
 };
 
 }  // namespace tandem

@@ -49,6 +49,8 @@ Buffers::Buffers(const Layout& layout, Arena& engine, Arena& host) {
     host_leaf = host.vectors(layout.on_gpu ? panel_rows * leaf : 0);
     host_partners = host.vectors(leaf);
     host_pivot_rows = host.vectors(std::max(leaf * (step + 1), HostLeaf::candidate_size(leaf)), 2);
+    whole_panel = engine.vectors(layout.gathered_rows == 0 ? 0 : padded(layout.gathered_rows) * (step + 1));
+    panel_parts = engine.vectors(layout.rows.processes == 1 ? 0 : whole_panel.rows);
   }
 
   if (layout.cpu_cols > 0) {
@@ -64,6 +66,13 @@ Buffers::Buffers(const Layout& layout, Arena& engine, Arena& host) {
   partial_sums =
       engine.vectors(std::min(layout.tuning.back_solve_block, layout.problem.nb), layout.cols.processes - 1);
   minus_ones = engine.vectors(partial_sums.cols);
+
+  checksums = {.sums = engine.vectors(layout.local_cols),
+               .differences = engine.vectors(layout.local_cols),
+               .on_host = host.vectors(layout.local_cols),
+               .of_l = engine.vectors(step, layout.panel_slots()),
+               .ones = engine.vectors(layout.local_rows),
+               .minus_ones = engine.vectors(layout.local_rows)};
 
   workspace = {engine.all(), host.all()};
   device_matrix = engine.row_major(layout.local_rows, layout.device_cols);

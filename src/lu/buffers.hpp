@@ -47,6 +47,16 @@ struct ExchangeBuffers {
   View arriving;
 };
 
+/// Vectors, for Request::locates_faults.
+struct ChecksumBuffers {
+  View sums;  ///< one for each local column
+  View differences;
+  View on_host;
+  View of_l;  ///< a column for each open panel
+  View ones;
+  View minus_ones;
+};
+
 struct Buffers {
   /// `engine` is in the engine's own memory; `host` is host memory that it can reach.
   Buffers(const Layout& layout, Arena& engine, Arena& host);
@@ -63,6 +73,8 @@ struct Buffers {
   View host_leaf;
   View host_partners;
   View host_pivot_rows;  ///< two columns: mine and a peer's
+  View whole_panel;
+  View panel_parts;  ///< the other ranks'
 
   // Beside a GPU.
   View host_l;
@@ -75,6 +87,8 @@ struct Buffers {
   View col_vectors;
   View partial_sums;
   View minus_ones;
+
+  ChecksumBuffers checksums;
 
   /// Everything above, which is touched before the clock starts.
   std::array<View, 2> workspace;

@@ -11,7 +11,8 @@ class Factorization {
       : context_(context),
         layout_(context.layout),
         request_(request),
-        updater_(context, balancer),
+        checksums_(request.locates_faults ? std::make_unique<Checksums>(context) : nullptr),
+        updater_(context, balancer, checksums_.get()),
         buffer_free_(layout_.panel_slots()) {}
 
   // The loop only adds work to the queues. It waits where it retires an update, which keeps it one step
@@ -27,7 +28,9 @@ class Factorization {
 
       // P [A11; A21] = [L11; L21] U11
       Panel& panel = ahead_.emplace_back(context_, step, number++);
+      if (checksums_) checksums_->compare_panel(panel);
       factor_and_broadcast(context_, panel, take_buffer(panel));
+      if (checksums_) checksums_->add_up(panel);
       if (request_.on_multipliers) show_multipliers(panel);
 
       if (std::ssize(ahead_) > layout_.lookahead) update_with_oldest_panel(my_columns.end);
@@ -88,6 +91,7 @@ class Factorization {
   const Context& context_;
   const Layout& layout_;
   const Request& request_;
+  std::unique_ptr<Checksums> checksums_;
   Updater updater_;
   std::deque<Panel> ahead_;        // factored, and so far applied only to the panels after them
   std::optional<Panel> previous_;  // its trailing update is under way

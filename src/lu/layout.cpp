@@ -59,8 +59,17 @@ Index LayoutPlanner::preferred_depth() const {
   return depth;
 }
 
+Index LayoutPlanner::preferred_gathered_rows(Index depth) const {
+  Layout layout(problem, position, tuning, on_gpu, depth);
+  if (!layout.exchanges_rows()) return 0;
+  layout.gathered_rows = std::min(problem.n, tuning.gathered_rows);
+  while (layout.gathered_rows > 0 && bytes_needed(layout).gpu > sharing.budget.gpu) layout.gathered_rows /= 2;
+  return layout.gathered_rows;
+}
+
 Layout LayoutPlanner::plan(Index depth, double cpu_share) const {
-  const Layout bare(problem, position, tuning, on_gpu, depth);
+  Layout bare(problem, position, tuning, on_gpu, depth);
+  bare.gathered_rows = gathered_rows;
   if (!on_gpu) return bare;
   const double share = std::min(1.0, sharing.cpu_share.value_or(cpu_share));
   auto cpu_cols = static_cast<Index>(std::ceil(share * static_cast<double>(bare.local_cols)));

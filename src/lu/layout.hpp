@@ -27,6 +27,7 @@ struct Layout {
   Index host_cols = 0;  ///< columns that the host holds beside a GPU
   Index cpu_cols = 0;   ///< the most of those that the cores may update
   Index stream_tile = 0;
+  Index gathered_rows = 0;  ///< the same on all ranks
 
   /// True if pivots and rows cross ranks.
   [[nodiscard]] bool exchanges_rows() const { return rows.processes > 1 || tuning.always_exchanges; }
@@ -48,9 +49,13 @@ struct LayoutPlanner {
   Tuning tuning;
   bool on_gpu = false;
   Sharing sharing;
+  Index gathered_rows = 0;
 
   /// The step depth that suits this rank. The grid takes the least, which needs no more GPU memory.
   [[nodiscard]] Index preferred_depth() const;
+
+  /// The tallest gathered panel that takes no room from the matrix. The grid takes the least.
+  [[nodiscard]] Index preferred_gathered_rows(Index depth) const;
 
   /// Leaves room for the cores to take `cpu_share` of the columns, or Sharing's if that is fixed. A share
   /// that is not fixed gets only what the budget allows.

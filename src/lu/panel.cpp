@@ -1,5 +1,6 @@
 #include "lu/panel.hpp"
 
+#include "lu/gathered_panel.hpp"
 #include "lu/panel_recursion.hpp"
 #include "lu/shared_leaf.hpp"
 
@@ -16,7 +17,7 @@ void for_my_columns(const Context& context, const Panel& panel, const Visit& vis
   }
 }
 
-// My top rows land just above my other rows: in their right places if P = 1, else until share_top_block.
+// My top rows land just above my other rows: in their right places if P = 1, else until it is shared.
 Range rows_as_copied(const Panel& panel, Range local) {
   return local.from(panel.below.begin - panel.width());
 }
@@ -72,18 +73,19 @@ void factor(const Context& context, const Panel& panel) {
   Queue& queue = *context.queues.panel;
   const Index width = panel.width();
 
-  if (layout.exchanges_rows()) {
-    share_top_block(context, panel);
-    queue.number_rows(panel.origins().row_block({0, width}), Axis{}, panel.step.begin);
-    queue.number_rows(panel.origins().row_block({width, panel.values.rows}), layout.rows, panel.below.begin);
-    factor_recursively(queue, panel.values, width, algorithm, layout.shared_leaf_width(),
-                       [&](Range leaf) { factor_shared_leaf(context, panel, leaf); });
-  } else {
-    queue.number_rows(panel.origins(), Axis{}, panel.step.begin);
-    factor_recursively(queue, panel.values, width, algorithm,
-                       context.engine.leaf_width(panel.values.rows, algorithm.nbmin),
-                       [&](Range leaf) { queue.factor_leaf(panel.values, leaf, algorithm.pfact); });
-  }
+  const auto factor_whole = [&](View whole) {
+    queue.number_rows(whole.column(width), Axis{}, panel.step.begin);
+    factor_recursively(queue, whole, width, algorithm, context.engine.leaf_width(whole.rows, algorithm.nbmin),
+                       [&](Range leaf) { queue.factor_leaf(whole, leaf, algorithm.pfact); });
+  };
+  if (!layout.exchanges_rows()) return factor_whole(panel.values);
+  if (is_gathered(context, panel)) return factor_gathered(context, panel, factor_whole);
+
+  share_top_block(context, panel);
+  queue.number_rows(panel.origins().row_block({0, width}), Axis{}, panel.step.begin);
+  queue.number_rows(panel.origins().row_block({width, panel.values.rows}), layout.rows, panel.below.begin);
+  factor_recursively(queue, panel.values, width, algorithm, layout.shared_leaf_width(),
+                     [&](Range leaf) { factor_shared_leaf(context, panel, leaf); });
 }
 
 void broadcast(const Context& context, const Panel& panel) {
@@ -108,9 +110,8 @@ Panel::Panel(const Context& context, Range columns, Index step_number)
       top(context.layout.rows.local_of_global(columns)),
       below{top.end, context.layout.local_rows} {
   const Index rows = width() + below.size();
-  const Index stride = padded(rows);
-  storage = context.buffers.panels.column(slot).row_block({0, stride * (width() + 1)});
-  values = storage.as_column_major(stride, width() + 1).row_block({0, rows});
+  storage = context.buffers.panels.column(slot).row_block({0, elements(rows)});
+  values = shaped(storage, rows);
 }
 
 void factor_and_broadcast(const Context& context, Panel& panel, const Event& buffer_free) {

@@ -34,6 +34,11 @@ struct Panel {
   [[nodiscard]] View top_block() const { return values.block({0, width()}, {0, width()}); }
   [[nodiscard]] View l21() const { return values.block({width(), values.rows}, {0, width()}); }
   [[nodiscard]] View origins() const { return values.column(width()); }
+  /// The storage that `values` takes where it has `rows` rows, and that matrix at the start of `buffer`.
+  [[nodiscard]] Index elements(Index rows) const { return padded(rows) * (width() + 1); }
+  [[nodiscard]] View shaped(View buffer, Index rows) const {
+    return buffer.as_column_major(padded(rows), width() + 1).row_block({0, rows});
+  }
   /// The stored form of some columns, with their padding.
   [[nodiscard]] View stored(Range cols) const {
     return storage.row_block({cols.begin * values.col_stride, cols.end * values.col_stride});

@@ -90,6 +90,7 @@ class Exchange {
     for (const Slab& slab : context_.matrix.slabs(cols)) {
       lane_.queue.gather_rows(slab.values, list(rows), to.col_block(slab.cols.from(cols.begin)));
     }
+    if (lane_.checksums != nullptr) lane_.checksums->subtract_rows(lane_.queue, to, cols);
   }
 
   void pack() const {
@@ -126,6 +127,7 @@ class Exchange {
       lane_.queue.scatter_rows(from.col_block(slab.cols.from(chunk_.begin)), list(plan_.arriving),
                                slab.values);
     }
+    if (lane_.checksums != nullptr) lane_.checksums->add_rows(lane_.queue, from, chunk_);
   }
 
   const Context& context_;
@@ -142,13 +144,16 @@ void swap_and_solve(const Context& context, const Lane& lane, Panel& panel, Rang
   if (context.layout.exchanges_rows()) {
     if (!panel.row_plan) plan_rows(context, panel);
     lane.queue.wait(panel.row_lists_uploaded);
-    return Exchange(context, lane, panel, panel.row_plan.value(), chunk).run(u);
+    Exchange(context, lane, panel, panel.row_plan.value(), chunk).run(u);
+  } else {
+    for (const Slab& slab : context.matrix.slabs(chunk)) {
+      lane.queue.pull_pivot_rows(slab.values, panel.origins(), panel.step.begin,
+                                 u.col_block(slab.cols.from(chunk.begin)));
+    }
+    if (lane.checksums != nullptr) lane.checksums->subtract_rows(lane.queue, u, chunk);
+    lane.queue.solve_unit_lower(panel.top_block(), u);
   }
-  for (const Slab& slab : context.matrix.slabs(chunk)) {
-    lane.queue.pull_pivot_rows(slab.values, panel.origins(), panel.step.begin,
-                               u.col_block(slab.cols.from(chunk.begin)));
-  }
-  lane.queue.solve_unit_lower(panel.top_block(), u);
+  if (lane.checksums != nullptr) lane.checksums->update(lane.queue, panel, u, chunk);
 }
 
 void store_u(const Context& context, Queue& queue, const Panel& panel, Range chunk, ConstView u) {

@@ -1,6 +1,7 @@
 // Applies a panel's swaps to a chunk of columns, and solves for their U.
 #pragma once
 
+#include "lu/checksums.hpp"
 #include "lu/panel.hpp"
 
 namespace tandem {
@@ -10,6 +11,7 @@ struct Lane {
   Queue& queue;
   Channel& channel;
   const ExchangeBuffers& buffers;
+  const Checksums* checksums;  ///< if they are carried
 };
 
 /// u = inverse(L11) (the pivot rows of `chunk`) on every rank of the process column, and the displaced

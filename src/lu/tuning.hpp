@@ -28,6 +28,8 @@ struct Tuning {
   Index back_solve_block = 0;
   /// The leaf's width when the host factors it for a GPU, with P > 1.
   Index shared_leaf_width = 32;
+  /// With P > 1, a panel of up to this many rows is factored on one rank, if there is memory to spare.
+  Index gathered_rows = 0;
   /// Sends a grid with P = 1 through the code for P > 1, to measure that on one GPU.
   bool always_exchanges = false;
 
@@ -37,6 +39,9 @@ struct Tuning {
   double shortest_shared_update = 0.03;
   /// Elements in each of the buffers through which host columns pass the GPU.
   Index stream_tile = Index{1} << 24;
+
+  /// Of the checksums with the columns, which reads the whole trailing matrix.
+  Index steps_per_comparison = 8;
 
   /// The edge of the DGEMM that measures a processor's rate, and how long it is repeated.
   Index probe_edge = 2048;
@@ -53,7 +58,9 @@ struct Tuning {
               .ignores_blocks = true,
               .narrowest_chunk = 2048,
               .widest_chunk = 16384,
-              .back_solve_block = 2048};
+              .back_solve_block = 2048,
+              .gathered_rows = 65536,
+              .steps_per_comparison = 4};
     }
     return {.narrowest_step = 64,
             .widest_step = 256,

@@ -2,9 +2,10 @@
 
 namespace tandem {
 
-Updater::Updater(const Context& context, const Balancer& balancer)
+Updater::Updater(const Context& context, const Balancer& balancer, Checksums* checksums)
     : context_(context),
       balancer_(balancer),
+      checksums_(checksums),
       streamer_(*context.queues.stream_in, *context.queues.stream_update, *context.queues.stream_out,
                 context.buffers.stream_tiles) {}
 
@@ -20,7 +21,8 @@ void Updater::await_inputs(Queue& queue, const Panel& panel, Range chunk) const 
 // Not timed by itself: every time stamp costs the critical path a few microseconds.
 void Updater::look_ahead(Panel& panel, Range cols) {
   if (cols.empty()) return;
-  const Lane lane{*context_.queues.panel, *context_.channels.look_ahead_rows, context_.buffers.exchange[0]};
+  const Lane lane{*context_.queues.panel, *context_.channels.look_ahead_rows, context_.buffers.exchange[0],
+                  checksums_};
   await_inputs(lane.queue, panel, cols);
   context_.timeline.show("look-ahead", lane.queue, [&] {
     for (const Range chunk : cols.pieces(context_.layout.widest_chunk())) {
@@ -83,9 +85,10 @@ std::vector<Updater::Chunk> Updater::chunks_of(Range cols, Index old_resident_en
 }
 
 Event Updater::prepare(Panel& panel, const Chunk& chunk) {
-  const Lane lane{*chunk.queue, *context_.channels.trailing_rows, context_.buffers.exchange[1]};
+  const Lane lane{*chunk.queue, *context_.channels.trailing_rows, context_.buffers.exchange[1], checksums_};
   const View u = u_of(panel, chunk.cols);
   await_inputs(lane.queue, panel, chunk.cols);
+  if (checksums_ != nullptr) checksums_->compare_due(lane.queue, chunk.cols);
   const auto add_work = [&] { swap_and_solve(context_, lane, panel, chunk.cols, u); };
   Event u_ready = context_.timeline.measure(&PhaseSeconds::swap, lane.queue, add_work).end;
   panel.readers.push_back(u_ready);
@@ -103,6 +106,7 @@ void Updater::trailing(Panel& panel, Index first) {
   const Index old_resident_end = matrix.resident_end();
   const Range cpu_cols{divide(panel, cols), cols.end};
   const Range engine_cols{first, cpu_cols.begin};
+  if (checksums_ != nullptr) checksums_->begin_update(panel, cpu_cols.begin);
 
   const double column_flops = flops_per_column(panel.below.size(), panel.width());
   Update update{
@@ -155,7 +159,9 @@ void Updater::account(Update& update) {
     if (span.begin.done() && cpu_end_.signal() != nullptr)
       step.cpu_wait = span.begin.time() - cpu_end_.time();
     cpu_end_ = span.end;
-    if (!balancer_.is_fixed()) handed_over_flops_ = update.cpu->hand_over_unstarted(context_);
+    // A fault could not be put down to one side if both had worked on a column.
+    if (!balancer_.is_fixed() && checksums_ == nullptr)
+      handed_over_flops_ = update.cpu->hand_over_unstarted(context_);
   }
   balancer_.observe(gpu, cpu);
 
@@ -172,6 +178,7 @@ void Updater::account(Update& update) {
 
 UpdateTally Updater::finish() {
   context_.scheduler.wait(cpu_end_);
+  if (checksums_ != nullptr) tally_.fault = checksums_->finish();
   return std::move(tally_);
 }
 

@@ -9,16 +9,17 @@
 
 namespace tandem {
 
-/// Who did one rank's trailing updates.
+/// Who did one rank's trailing updates, and whether they went wrong.
 struct UpdateTally {
   double flops = 0;
   double cpu_flops = 0;
   std::vector<StepBalance> steps;  ///< beside a GPU
+  std::optional<Fault> fault;
 };
 
 class Updater {
  public:
-  Updater(const Context& context, const Balancer& balancer);
+  Updater(const Context& context, const Balancer& balancer, Checksums* checksums);
 
   /// Urgently, to the local columns of a coming panel.
   void look_ahead(Panel& panel, Range cols);
@@ -60,6 +61,7 @@ class Updater {
 
   const Context& context_;
   Balancer balancer_;
+  Checksums* checksums_;  // if they are carried
   Streamer streamer_;
   std::deque<Update> open_;
   Index chunks_ = 0;

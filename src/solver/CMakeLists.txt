@@ -5,7 +5,8 @@ add_library(tandem
   ../engine/worker_pool.cpp
   ../transport/channel.cpp ../transport/choice.cpp ../transport/launch_order.cpp ../transport/link_channel.cpp
   ../transport/mpi_channel.cpp
-  ../lu/back_solve.cpp ../lu/balancer.cpp ../lu/buffers.cpp ../lu/cpu_update.cpp ../lu/factorization.cpp
+  ../lu/back_solve.cpp ../lu/balancer.cpp ../lu/buffers.cpp ../lu/checksums.cpp ../lu/cpu_update.cpp
+  ../lu/factorization.cpp ../lu/gathered_panel.cpp
   ../lu/layout.cpp ../lu/local_matrix.cpp ../lu/panel.cpp ../lu/panel_recursion.cpp ../lu/row_plan.cpp
   ../lu/row_swap.cpp ../lu/shared_leaf.cpp ../lu/split.cpp ../lu/steps.cpp ../lu/streamer.cpp ../lu/timeline.cpp
   ../lu/updater.cpp

@@ -1,6 +1,7 @@
 #include "solver/outcome.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include "problem/system.hpp"
 
@@ -80,6 +81,26 @@ void agree_on_result(const Communicator& world, Index n, Result& result) {
   // With an infinite pivot x can be finite, and wrong by any amount.
   norms.residual = not_finite > 0 ? std::numeric_limits<double>::quiet_NaN() : scaled_residual(norms, n);
   result.check = checked > 0 && zero_pivot < 0 ? std::optional(norms) : std::nullopt;
+}
+
+std::vector<Fault> agree_on_faults(const Communicator& world, const std::optional<Fault>& mine) {
+  std::string bytes(mine ? sizeof(Fault) : 0, 0);
+  if (mine) std::memcpy(bytes.data(), &*mine, bytes.size());
+  const std::vector<std::string> all = world.gather(bytes, std::nullopt);
+  std::vector<Fault> faults;
+  for (int rank = 0; rank < world.size(); ++rank) {
+    if (all[rank].empty()) continue;
+    std::memcpy(&faults.emplace_back(), all[rank].data(), sizeof(Fault));
+    faults.back().rank = rank;
+  }
+  std::ranges::sort(faults, comes_before);
+  // A huge value spreads to other ranks, where its rounding errors then exceed the bound.
+  constexpr double kConsequence = 1e-6;
+  const Fault first = faults.empty() ? Fault{} : faults.front();
+  std::erase_if(faults, [&](const Fault& fault) {
+    return fault.end_column > first.end_column || fault.error < kConsequence * first.error;
+  });
+  return faults;
 }
 
 void agree_on_shares(const Communicator& world, UpdateTally tally, bool streamed, Result& result) {

@@ -13,6 +13,9 @@ void read_solution(const Context& context, const GridLinks& links, ConstView loc
 /// Collective. Makes status, times and norms the worst of all ranks', and derives the rate and residual.
 void agree_on_result(const Communicator& world, Index n, Result& result);
 
+/// Collective. Leaves out the faults that are only consequences of another.
+std::vector<Fault> agree_on_faults(const Communicator& world, const std::optional<Fault>& mine);
+
 /// Collective. Sums up who did the updates.
 void agree_on_shares(const Communicator& world, UpdateTally tally, bool streamed, Result& result);
 

@@ -39,8 +39,10 @@ Memory memory_needed(const Problem& problem, int rank, bool on_gpu, const Sharin
   validate(problem, sharing);
   const std::optional<Position> position = position_of(rank, problem.grid);
   if (!position) return {};
-  const LayoutPlanner planner{problem, *position, Tuning::of(on_gpu), on_gpu, sharing};
-  return bytes_needed(planner.plan(planner.preferred_depth(), 0));
+  LayoutPlanner planner{problem, *position, Tuning::of(on_gpu), on_gpu, sharing};
+  const Index depth = planner.preferred_depth();
+  planner.gathered_rows = planner.preferred_gathered_rows(depth);
+  return bytes_needed(planner.plan(depth, 0));
 }
 
 Index default_block_size(Index n, const Grid& grid, bool on_gpu) {
@@ -60,6 +62,8 @@ Solver::~Solver() = default;
 
 Result Solver::solve(const Request& request) {
   validate(request.problem, request.sharing);
+  if (request.locates_faults && request.element)
+    throw std::invalid_argument("locates_faults knows the rounding of HPL's own matrix only");
   return impl_->solve(request);
 }
 

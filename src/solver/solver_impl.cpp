@@ -57,9 +57,12 @@ Solver::Impl::Impl(MPI_Comm communicator, const Resources& resources, const Solv
   const Index gpus = world_.reduce(on_gpu() ? 1 : 0, Reduction::Sum);
   if (gpus != 0 && gpus != world_.size())
     throw std::invalid_argument("some ranks have a GPU and others have none");
+  // A weak GPU's updates last long enough to hide the shared leaf, and it would take long over a whole panel.
+  if (world_.reduce(engine_->is_weak() ? 1 : 0, Reduction::Max) != 0) tuning_.gathered_rows = 0;
   if (gpus < 2) return;
   enter("the trial of the transports", kSecondsToOpenGpus);
   transport_ = choose_transport(world_, resources.transport, carrier_);
+  if (carrier_.transport == Transport::Staged) tuning_.gathered_rows /= 2;
 }
 
 void Solver::Impl::enter(std::string_view phase, double quiet_seconds) const {
@@ -121,10 +124,13 @@ Balancer Solver::Impl::balancer_for(const Request& request) {
 
 std::optional<Layout> Solver::Impl::reserve(const Request& request, const Balancer& balancer) {
   const std::optional<Position> position = links_for(request.problem.grid).position;
-  const LayoutPlanner planner{request.problem, position.value_or(Position{}), tuning_, on_gpu(),
-                              request.sharing};
+  LayoutPlanner planner{request.problem, position.value_or(Position{}), tuning_, on_gpu(), request.sharing};
   Index depth = position ? planner.preferred_depth() : kUnlimited;
   if (on_gpu()) depth = world_.reduce(depth, Reduction::Min);
+  if (tuning_.gathered_rows > 0) {
+    planner.gathered_rows =
+        world_.reduce(position ? planner.preferred_gathered_rows(depth) : kUnlimited, Reduction::Min);
+  }
 
   std::optional<Layout> layout;
   if (position) {
@@ -220,6 +226,7 @@ Result Solver::Impl::run(const Request& request) {
     result.status = Status::Sliced;
     result.gflops = 0;
   }
+  if (request.locates_faults) result.faults = agree_on_faults(world_, tally.fault);
   if (on_gpu()) agree_on_shares(world_, std::move(tally), job && job->layout.streams(), result);
   // The slowest rank decides when the timed part ends.
   result.end = result.start + std::chrono::duration_cast<std::chrono::system_clock::duration>(

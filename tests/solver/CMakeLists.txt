@@ -5,7 +5,7 @@ tandem_test_program(solver_tests
     ../engine/engine_test.cpp
     ../lu/balancer_test.cpp ../lu/layout_test.cpp
     ../transport/choice_test.cpp
-    benchmark_test.cpp pivots_test.cpp sharing_test.cpp stability_test.cpp
+    benchmark_test.cpp faults_test.cpp pivots_test.cpp sharing_test.cpp stability_test.cpp
   LIBRARIES tandem OpenBLAS::OpenBLAS)
 
 # Runs the tests with `tags` on one of the rigs that support/rig.hpp describes. A transport may follow
@@ -18,18 +18,18 @@ function(rig_test rig ranks tags)
 endfunction()
 
 tandem_test(solver.units LABELS sanitize COMMAND solver_tests [unit])
-rig_test(host 1 "[engine],[solve]")
+rig_test(host 1 "[engine],[solve],[faults]")
 rig_test(host 4 "[solve]")
 rig_test(shuffled 1 "[solve]")
-rig_test(shuffled 2 "[engine][small],[solve][small]" sanitize)
+rig_test(shuffled 2 "[engine][small],[solve][small],[faults]" sanitize)
 rig_test(shuffled 6 "[solve]")
 rig_test(stand-in 1 "[solve],[sharing],[stand-in]")
 rig_test(stand-in 3 "[small]" sanitize)
-rig_test(stand-in 4 "[solve],[sharing],[stand-in]")
+rig_test(stand-in 4 "[solve],[sharing],[stand-in],[clean],[faults]")
 rig_test(stand-in.cuda-mpi 3 "[solve][small]~[engine],[transport]" sanitize)
 rig_test(stand-in.nccl 3 "[solve][small]~[engine]" sanitize)
 rig_test(stand-in.nccl 6 "Random mixtures*")
-rig_test(gpu 1 "[engine],[solve],[sharing]" gpu)
+rig_test(gpu 1 "[engine],[solve],[sharing],[clean]" gpu)
 rig_test(gpu 4 "[small]~[engine],[large]" gpu)
 rig_test(gpu-tiny 1 "[solve],[sharing]" gpu)
 rig_test(gpu-tiny 2 "[small]~[engine]" gpu)

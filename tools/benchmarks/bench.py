@@ -54,6 +54,7 @@ class Bench:
         self.keep = keep
         self.missed = 0
         self._peers: dict[tuple[str, str], float] = {}
+        self._baselines: dict[tuple[object, ...], Run] = {}
 
     def build(self) -> None:
         subprocess.run([ROOT / "tools/run", "--version"], check=True, stdout=sys.stderr)
@@ -78,6 +79,12 @@ class Bench:
         header, *records = map(json.loads, text.splitlines())
         tests = [record for record in records if record["record"] == "test"]
         return Run(header, tests, wall_seconds, usage.ru_maxrss * 1024)
+
+    def baseline(self, *arguments: object) -> Run:
+        """Like xhpl, for a long run that several suites need. It is made once."""
+        if arguments not in self._baselines:
+            self._baselines[arguments] = self.xhpl(*arguments)
+        return self._baselines[arguments]
 
     def output_of(self, program: str, *arguments: object, launcher: Sequence[str] = ()) -> str:
         command = [*launcher, str(self.programs / program), *map(str, arguments)]

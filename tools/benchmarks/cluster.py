@@ -8,7 +8,7 @@ from .sharing import GPU_ONLY
 
 def exchange(bench: Bench) -> None:
     """one rank through the code for P > 1, at N = 98304 (30 seconds)"""
-    direct = bench.xhpl("-N", FULL_SIZE, *GPU_ONLY).rate
+    direct = bench.baseline("-N", FULL_SIZE, *GPU_ONLY).rate
     exchanged = float(bench.output_of("exchange-alone", FULL_SIZE))
     table("P = 1, TFLOP/s", "As for P > 1", "Ratio")
     row(tflops(direct), tflops(exchanged), bench.at_least(exchanged / direct, 0.96))

@@ -1,5 +1,5 @@
 // Sends one rank through the code for P > 1, and prints its GFLOP/s at the order given. That shows the cost
-// of the host's leaf and of the row exchange where there is only one GPU.
+// of the shared leaf, the gathered panels and the row exchange where there is only one GPU.
 #include <fmt/core.h>
 
 #include <span>

@@ -32,7 +32,7 @@ def target_at(n: int) -> float:
 def headline(bench: Bench) -> None:
     """N = 98304 against sustained DGEMM and cuSOLVER (1 minute)"""
     dgemm, cusolver = bench.peers("gpu-peers", "dgemm", FULL_SIZE)
-    run = bench.xhpl("-N", FULL_SIZE)
+    run = bench.baseline("-N", FULL_SIZE)
     table("TFLOP/s", "Sustained DGEMM", "Ratio", "cuSOLVER", "Ratio", "Seconds outside the clock")
     row(
         bench.at_least(run.rate / 1000, 50, ".2f"),

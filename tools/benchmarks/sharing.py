@@ -87,12 +87,12 @@ def whole_gpu(bench: Bench) -> None:
         spread = (max(alone) - min(alone)) / middle
         rate = statistics.median(shared)
         row(n, tflops(middle), tflops(rate), bench.at_least(rate / middle, 1 - spread))
-    full_alone, full = (bench.xhpl("-N", FULL_SIZE, *options).rate for options in (GPU_ONLY, ()))
+    full_alone, full = (bench.baseline("-N", FULL_SIZE, *options).rate for options in (GPU_ONLY, ()))
     row(FULL_SIZE, tflops(full_alone), tflops(full), bench.at_least(full / full_alone, 1))
 
 
 def compare_with_memory(bench: Bench, baseline_order: int, target: float, *arguments: object) -> None:
-    in_memory = bench.xhpl("-N", baseline_order).rate
+    in_memory = bench.baseline("-N", baseline_order).rate
     (test,) = bench.xhpl(*arguments).tests
     if not test["streamed"]:
         sys.exit("the test did not stream")
