@@ -8,7 +8,8 @@ add_custom_target(tandem_build_info
   VERBATIM)
 
 add_library(tandem_app STATIC
-  accept.cpp benchmark.cpp benchmark_options.cpp command_line.cpp common_options.cpp doctor.cpp invocation.cpp
+  accept.cpp accept_options.cpp
+  benchmark.cpp benchmark_options.cpp command_line.cpp common_options.cpp doctor.cpp invocation.cpp
   job.cpp options.cpp placement.cpp plan.cpp problem_options.cpp report.cpp stop_signals.cpp tune.cpp
   watchdog.cpp ${build_info})
 add_dependencies(tandem_app tandem_build_info)
