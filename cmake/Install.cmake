@@ -5,6 +5,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS xhpl)
 install(DIRECTORY hpl_dat DESTINATION ${CMAKE_INSTALL_DATADIR}/tandem)
+install(PROGRAMS tools/accept.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/tandem)
 install(DIRECTORY tools/reframe DESTINATION ${CMAKE_INSTALL_DATADIR}/tandem FILES_MATCHING PATTERN *.py
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md)
