@@ -2,8 +2,22 @@
 
 #include "formats/input_error.hpp"
 #include "formats/quantities.hpp"
+#include "grid/narrow.hpp"
 
 namespace tandem {
+namespace {
+
+void store_memory_part(Text text, Goal& goal) {
+  goal.in_host_memory = text.starts_with("host:");
+  const std::size_t first = goal.in_host_memory ? text.find(':') + 1 : 0;
+  const double percent =
+      text.ends_with('%') ? parse_real(text.substr(first, text.size() - first - 1)).value_or(0) : 0;
+  if (percent <= 0 || percent > 100)
+    throw Unexpected("a percentage above 0 and up to 100, as in 80% or host:80%");
+  goal.memory = percent / 100;
+}
+
+}  // namespace
 
 void add_options(const Options& options, Overrides& overrides) {
   const Options group = options.under("Problem (overrides the file; a LIST is values between commas)");
@@ -46,14 +60,25 @@ void reconcile(const Overrides& overrides, bool dry_run) {
   }
 }
 
-void store_memory_part(Text text, Goal& goal) {
-  goal.in_host_memory = text.starts_with("host:");
-  const std::size_t first = goal.in_host_memory ? text.find(':') + 1 : 0;
-  const double percent =
-      text.ends_with('%') ? parse_real(text.substr(first, text.size() - first - 1)).value_or(0) : 0;
-  if (percent <= 0 || percent > 100)
-    throw Unexpected("a percentage above 0 and up to 100, as in 80% or host:80%");
-  goal.memory = percent / 100;
+void add_options(const Options& options, tuning::Wishes& wishes) {
+  const Options group = options.under("Problem (by default the largest that ends within ten minutes)");
+  group.value("--time", "TIME", "The longest that its run may take, as in 90s, 10m or 2h", [&](Text text) {
+    wishes.goal.seconds = convert::duration(text);
+    if (wishes.goal.seconds == 0) throw Unexpected("a time above 0");
+  });
+  group.value("--memory", "PERCENT",
+              "The most that it takes of the GPUs' memory (90%), or host:80% of the hosts'",
+              [&](Text text) { store_memory_part(text, wishes.goal); });
+  group.value("-N", "ORDER", "In place of those two",
+              [&](Text text) { wishes.n = convert::integer(text, 1, kMaxOrder); });
+  group.value("--nb", "SIZE", "Keep to this block size",
+              [&](Text text) { wishes.nb = convert::integer(text, 1, kMaxOrder); });
+  group.value("-P", "COUNT", "Keep to this many process rows",
+              [&](Text text) { wishes.p = narrow(convert::integer(text, 1, kMaxGridSide)); });
+  group.value("-Q", "COUNT", "Keep to this many process columns",
+              [&](Text text) { wishes.q = narrow(convert::integer(text, 1, kMaxGridSide)); });
+  options.excludes("-N", "--time");
+  options.excludes("-N", "--memory");
 }
 
 }  // namespace tandem

@@ -3,6 +3,7 @@
 
 #include "app/options.hpp"
 #include "campaign/choices.hpp"
+#include "tuning/planner.hpp"
 
 namespace tandem {
 
@@ -11,7 +12,7 @@ void add_options(const Options& options, Overrides& overrides);
 /// Throws InputError for overrides that contradict each other or a dry run.
 void reconcile(const Overrides& overrides, bool dry_run);
 
-/// Stores `80%` or `host:80%`. Throws Unexpected.
-void store_memory_part(Text text, Goal& goal);
+/// For plan and tune, which make one problem.
+void add_options(const Options& options, tuning::Wishes& wishes);
 
 }  // namespace tandem

@@ -1,10 +1,11 @@
 #include "formats/hpl_dat.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <functional>
 #include <limits>
 #include <span>
 #include <system_error>
@@ -171,7 +172,76 @@ void read_last_lines(Reader& reader, Sweep& sweep) {
   if (!defaults.empty()) reader.notice("the file ends here; using " + defaults);
 }
 
+// netlib's reader takes the rest of a longer line for the next one.
+constexpr std::size_t kLongestLine = 250;
+
+class Writer {
+ public:
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+  void title(std::string_view words) { text_.append(words.substr(0, kLongestLine)).push_back('\n'); }
+
+  template <class Value>
+  void line(const Value& value, std::string_view label) {
+    title(fmt::format("{:<12} {}", fmt::to_string(value), label));
+  }
+
+  template <class Value, class Number = std::identity>
+  void values(const std::vector<Value>& list, std::string_view label, Number number = {}) {
+    std::vector<Index> numbers(list.size());
+    std::ranges::transform(list, numbers.begin(), [&](const Value& value) {
+      return static_cast<Index>(std::invoke(number, value));
+    });
+    line(fmt::format("{}", fmt::join(numbers, " ")), label);
+  }
+
+  template <class Value>
+  void list(const std::vector<Value>& list, std::string_view name, std::string_view legend = "") {
+    line(list.size(), fmt::format("how many {}", name));
+    values(list, fmt::format("{}{}", name, legend));
+  }
+
+ private:
+  std::string text_;
+};
+
 }  // namespace
+
+std::string format_hpl_dat(const HplDat& input, std::string_view title, std::string_view subtitle) {
+  constexpr std::array kDevices{6, 7, 8};
+  constexpr std::string_view kOrders = ": 0 Left, 1 Crout, 2 Right";
+  if (input.output_file.size() > kLongestLine)
+    throw InputError(fmt::format("netlib's HPL reads no file name of over {} bytes", kLongestLine));
+  const Sweep& sweep = input.sweep;
+  Writer file;
+  file.title(title);
+  file.title(subtitle);
+  file.line(input.output_file.empty() ? "HPL.out" : input.output_file,
+            "output file, unless the next line is 6 or 7");
+  file.line(kDevices.at(static_cast<int>(input.destination)),
+            "device out: 6 standard output, 7 standard error, 8 the file above");
+  file.list(sweep.orders, "Ns");
+  file.list(sweep.block_sizes, "NBs");
+  file.line(static_cast<int>(sweep.grids.front().mapping), "PMAP: 0 row-major, 1 column-major");
+  file.line(sweep.grids.size(), "how many grids");
+  file.values(sweep.grids, "Ps", &Grid::p);
+  file.values(sweep.grids, "Qs", &Grid::q);
+  file.line(fmt::format("{:#}", sweep.threshold), "residual threshold");
+  file.list(sweep.pfacts, "PFACTs", kOrders);
+  file.list(sweep.nbmins, "NBMINs");
+  file.list(sweep.ndivs, "NDIVs");
+  file.list(sweep.rfacts, "RFACTs", kOrders);
+  file.list(sweep.broadcasts, "BCASTs",
+            ": 0 1ring, 1 1ringM, 2 2ring, 3 2ringM, 4 Blong, 5 BlongM, 6 Native");
+  file.list(sweep.lookaheads, "DEPTHs");
+  file.line(static_cast<int>(sweep.swap), "SWAP: 0 binary exchange, 1 long, 2 mix");
+  file.line(sweep.swap_threshold, "SWAP 2 uses the binary exchange up to this many columns");
+  file.line(sweep.l1_transposed ? 0 : 1, "L1, no effect");
+  file.line(sweep.u_transposed ? 0 : 1, "U, no effect");
+  file.line(sweep.equilibration ? 1 : 0, "EQUIL, no effect");
+  file.line(sweep.alignment, "ALIGN, no effect");
+  return file.text();
+}
 
 std::string load_input(const std::string& path) {
   std::string text(kMaxInputBytes + 1, '\0');
@@ -182,7 +252,7 @@ std::string load_input(const std::string& path) {
   }
   if (file.gcount() > kMaxInputBytes) {
     throw InputError(
-        fmt::format("{} is larger than {}, the limit for an HPL.dat", path, show_bytes(kMaxInputBytes)));
+        fmt::format("{} is larger than {}, the limit for an input", path, show_bytes(kMaxInputBytes)));
   }
   text.resize(file.gcount());
   return text;

@@ -4,6 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "formats/hpl_dat.hpp"
+#include "formats/input_error.hpp"
+
 namespace tandem::model {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Table, widths, extents, values)
@@ -50,6 +53,15 @@ Figures from_json_text(const std::string& text) {
     return figures;
   } catch (const nlohmann::json::exception& failure) {
     throw std::runtime_error(failure.what());
+  }
+}
+
+Figures read_figures(const std::string& path) {
+  const std::string text = load_input(path);
+  try {
+    return from_json_text(text);
+  } catch (const std::runtime_error& failure) {
+    throw InputError(path + ": " + failure.what());
   }
 }
 

@@ -51,4 +51,7 @@ std::string to_json_text(const Figures& figures);
 /// Throws std::runtime_error, naming the figure that is missing or impossible.
 Figures from_json_text(const std::string& text);
 
+/// The same from a file. Throws InputError.
+Figures read_figures(const std::string& path);
+
 }  // namespace tandem::model

@@ -2,10 +2,8 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <fstream>
 #include <iostream>
 #include <map>
-#include <sstream>
 
 #include "app/job.hpp"
 #include "formats/input_error.hpp"
@@ -80,18 +78,6 @@ void describe(CLI::App& app, Options& options) {
   app.add_option("--link-latency-us", options.link_latency_us, "The network's latency")
       ->check(real_within(0, 1e9));
   app.add_flag("--direct", options.direct, "Messages go from GPU to GPU, not through the host");
-}
-
-Figures read_figures(const std::string& path) {
-  const std::ifstream file(path);
-  if (!file) throw InputError(path + " cannot be read");
-  std::ostringstream text;
-  text << file.rdbuf();
-  try {
-    return from_json_text(text.str());
-  } catch (const std::runtime_error& failure) {
-    throw InputError(fmt::format("{}: {}", path, failure.what()));
-  }
 }
 
 void save_figures(const Figures& figures, const std::string& path) {

@@ -36,11 +36,12 @@ class Walk {
         traffic_(layout, figures),
         update_ends_(layout.panel_slots()) {}
 
-  Prediction run() {
+  Prediction run(std::optional<Index> stop_at_column) {
     Range step = layout_.steps.starting_at(0);
     factor_in_turn(step);
     for (Index number = 0; !step.empty(); ++number) {
-      const Range next = layout_.steps.starting_at(step.end);
+      const bool stops = step.end >= stop_at_column.value_or(kMaxOrder);
+      const Range next = stops ? Range{} : layout_.steps.starting_at(step.end);
       if (layout_.lookahead > 0 && !next.empty()) {
         update_and_look_ahead(step, next, number);
       } else {
@@ -52,7 +53,7 @@ class Walk {
       update_ends_[number % layout_.panel_slots()] = clock();
       step = next;
     }
-    solve_back();
+    if (!stop_at_column) solve_back();
     return spent_;
   }
 
@@ -202,7 +203,8 @@ Position busiest_rank(const Problem& problem) {
 
 }  // namespace
 
-Prediction predict(const Problem& problem, const Sharing& sharing, const Figures& figures) {
+Prediction predict(const Problem& problem, const Sharing& sharing, const Figures& figures,
+                   std::optional<Index> stop_at_column) {
   if ((problem.grid.p > 1 || problem.grid.q > 1) && figures.network.gb_per_s <= 0)
     throw std::invalid_argument(
         "a grid of several ranks needs the network's bandwidth, which the figures lack");
@@ -213,7 +215,7 @@ Prediction predict(const Problem& problem, const Sharing& sharing, const Figures
   const Balancer balancer(rates, figures.on_gpu ? sharing.cpu_share : 0.0, tuning);
   const LayoutPlanner planner{problem, busiest_rank(problem), tuning, figures.on_gpu, sharing};
   const Layout layout = planner.plan(planner.preferred_depth(), balancer.share());
-  return Walk(layout, balancer, figures).run();
+  return Walk(layout, balancer, figures).run(stop_at_column);
 }
 
 }  // namespace tandem::model

@@ -19,6 +19,8 @@ struct Prediction {
 
 /// For a problem that the Solver accepts, with every rank like `figures`. Pure, and linear in the number
 /// of steps. Throws std::invalid_argument if the grid needs a network that the figures lack.
-Prediction predict(const Problem& problem, const Sharing& sharing, const Figures& figures);
+/// `stop_at_column` is Request's.
+Prediction predict(const Problem& problem, const Sharing& sharing, const Figures& figures,
+                   std::optional<Index> stop_at_column = std::nullopt);
 
 }  // namespace tandem::model

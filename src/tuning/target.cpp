@@ -83,7 +83,9 @@ Target measure_target(const Communicator& world, const machine::Site& site, cons
 Target target_of(const Description& description) {
   Target target{.ranks = description.nodes * description.ranks_per_node,
                 .ranks_per_node = description.ranks_per_node,
-                .memory = {description.host_bytes / description.ranks_per_node, description.gpu_bytes},
+                .memory = {description.host_bytes ? *description.host_bytes / description.ranks_per_node
+                                                  : description.gpu_bytes,
+                           description.gpu_bytes},
                 .figures = description.figures};
   const Index contexts = target.on_gpu() ? (target.ranks > 1 ? 2 : 1) * kContextBytes : 0;
   const auto free = [&](Index bytes) {
@@ -91,6 +93,9 @@ Target target_of(const Description& description) {
   };
   target.usable = less_reserve({free(target.memory.host), free(target.memory.gpu)});
   assume_network(target);
+  model::Network& network = target.figures.network;
+  network.gb_per_s = description.link_gb_per_s.value_or(network.gb_per_s);
+  network.latency_us = description.link_latency_us.value_or(network.latency_us);
   return target;
 }
 

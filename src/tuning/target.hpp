@@ -31,12 +31,14 @@ Target measure_target(const Communicator& world, const machine::Site& site, cons
 struct Description {
   int nodes = 1;
   int ranks_per_node = 1;
-  Index host_bytes = kUnlimited;  ///< of a node, as sold
-  Index gpu_bytes = 0;            ///< of a GPU, as sold
+  std::optional<Index> host_bytes;  ///< of a node, as sold
+  Index gpu_bytes = 0;              ///< of a GPU, as sold
+  std::optional<double> link_gb_per_s;
+  std::optional<double> link_latency_us;
   model::Figures figures;
 };
 
-/// Where the figures know no network, a usual one is assumed.
+/// A network that is not known is taken to be a usual one, and a host to be as large as its GPUs together.
 Target target_of(const Description& description);
 
 }  // namespace tandem::tuning
