@@ -13,9 +13,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Table, widths, extents, values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UrgentWork, alone, beside, taken)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostLink, latency_us, gb_per_s, duplex_gb_per_s)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Network, latency_us, gb_per_s, direct)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Friction, one_row, several_rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figures, description, on_gpu, update_gflops, panel, prepare,
-                                   memory_gb_per_s, back_solve_us_per_row, network, shared_panel, host_link,
-                                   cores_gflops, gpu_bytes)
+                                   memory_gb_per_s, back_solve_us_per_row, network, friction, shared_panel,
+                                   host_link, cores_gflops, gpu_bytes)
 
 namespace {
 
@@ -34,6 +35,7 @@ void validate(const Figures& figures) {
   require(figures.memory_gb_per_s > 0, "memory_gb_per_s");
   require(figures.back_solve_us_per_row >= 0, "back_solve_us_per_row");
   require(figures.network.latency_us >= 0 && figures.network.gb_per_s >= 0, "network");
+  require(figures.friction.one_row >= 0 && figures.friction.several_rows >= 0, "friction");
   if (!figures.on_gpu) return;
   const HostLink& link = figures.host_link;
   require(is_valid(figures.shared_panel), "shared_panel");

@@ -27,6 +27,13 @@ struct Network {
   bool direct = false;  ///< a GPU's messages do not pass through the host
 };
 
+/// What a solve on CPUs loses beyond its kernels and messages, in microseconds per column: threads that
+/// hand work over, cold caches, and cores that copy messages or wait for another rank's.
+struct Friction {
+  double one_row = 0;  ///< with P = 1
+  double several_rows = 0;
+};
+
 struct Figures {
   std::string description;
   bool on_gpu = false;
@@ -37,6 +44,7 @@ struct Figures {
   double memory_gb_per_s = 0;        ///< of the engine's memory, read plus written
   double back_solve_us_per_row = 0;  ///< within a diagonal block
   Network network;
+  Friction friction;
 
   // Beside a GPU.
   UrgentWork shared_panel;  ///< like `panel`, with its leaves on the host as for P > 1, and no messages

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 
 #include "formats/quantities.hpp"
 #include "machine/ping_pong.hpp"
 #include "machine/workloads.hpp"
+#include "model/prediction.hpp"
 #include "model/samples.hpp"
 #include "model/units.hpp"
 #include "solver/rates.hpp"
@@ -21,6 +23,10 @@ constexpr double kSustained = 1;
 constexpr double kHeld = 0.2;
 constexpr double kBrief = 0.015;
 constexpr double kLongestUpdate = 0.025;
+constexpr double kSmallSolve = 0.12;
+
+// Friction comes from near neighbours, and larger groups would need larger solves to have work.
+constexpr int kRanksPerSmallSolve = 4;
 
 constexpr Index kEdgeUnit = 512;
 constexpr Index kLeastEdge = 2 * kEdgeUnit;
@@ -183,6 +189,32 @@ Network measure_network(const Communicator& world, const machine::Site& site) {
           .gb_per_s = worst(checkup.mpi_bandwidth, Reduction::Min)};
 }
 
+// By how much small solves outlast their prediction. The DGEMM of a small solve is too brief for an error in
+// its rate to matter. All groups solve at once, and the first one's figures count.
+Friction measure_friction(const Communicator& world, const machine::Site& site, const SolverParts& parts,
+                          const Figures& figures) {
+  const Communicator group = world.split(world.rank() / kRanksPerSmallSolve, world.rank());
+  const int ranks = group.size();
+  const double flops = kSmallSolve * figures.update_gflops.values.back().back() * kGiga * ranks;
+  const double room = real(site.node_memory_bytes / site.ranks_on_node) / 4 * ranks / sizeof(double);
+  const Index n =
+      group.reduce(1 + std::llround(std::min(std::cbrt(1.5 * flops), std::sqrt(room))), Reduction::Min);
+
+  Solver solver(std::make_unique<Solver::Impl>(group.handle(), site.resources, parts));
+  const auto excess_on = [&](const Grid& grid) {
+    const Problem problem{n, default_block_size(n, grid, false), grid};
+    std::array<double, 3> seconds{};
+    for (double& trial : seconds) trial = solver.solve({.problem = problem, .check = false}).seconds;
+    std::ranges::sort(seconds);
+    return std::max(0.0, seconds[1] - predict(problem, {}, figures).seconds()) / real(n) / kMicro;
+  };
+  const int rows = ranks % 2 == 0 ? 2 : ranks;
+  Friction friction{.one_row = excess_on({1, ranks})};
+  friction.several_rows = rows > 1 ? excess_on({rows, ranks / rows}) : friction.one_row;
+  world.broadcast(std::as_writable_bytes(std::span(&friction, 1)), 0);
+  return friction;
+}
+
 }  // namespace
 
 Figures measure(const Communicator& world, const machine::Site& site, const SolverParts& parts) {
@@ -193,7 +225,10 @@ Figures measure(const Communicator& world, const machine::Site& site, const Solv
   double least = rate;
   world.reduce({&least, 1}, Reduction::Min);
   const Index slowest = world.reduce(rate == least ? world.rank() : world.size(), Reduction::Min);
-  return from_json_text(world.broadcast(to_json_text(own), static_cast<int>(slowest)));
+  Figures figures = from_json_text(world.broadcast(to_json_text(own), static_cast<int>(slowest)));
+  // Beside a GPU the cores' delays hide behind its update.
+  if (!figures.on_gpu) figures.friction = measure_friction(world, site, parts, figures);
+  return figures;
 }
 
 }  // namespace tandem::model

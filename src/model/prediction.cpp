@@ -53,6 +53,9 @@ class Walk {
       update_ends_[number % layout_.panel_slots()] = clock();
       step = next;
     }
+    const Friction& friction = figures_.friction;
+    spent_.panel += real(layout_.steps.end_of_step_before(stop_at_column.value_or(kMaxOrder))) * kMicro *
+                    (layout_.exchanges_rows() ? friction.several_rows : friction.one_row);
     if (!stop_at_column) solve_back();
     return spent_;
   }

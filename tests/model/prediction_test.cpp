@@ -28,6 +28,18 @@ TEST_CASE("With only DGEMM to pay for, the ranks divide its flops") {
   CHECK(time.seconds() == near(kIdealSeconds / (grid.p * grid.q)));
 }
 
+TEST_CASE("A slice has the flops of its whole steps") {
+  const double seconds = predict(problem_on(1, 1), kGpuOnly, ideal_gpu(), kOrder / 2 - kWidth + 1).seconds();
+  CHECK(seconds == near(kIdealSeconds * 7 / 8));
+}
+
+TEST_CASE("Friction is paid for each column that is eliminated, by the kind of grid") {
+  Figures figures = ideal_gpu();
+  figures.friction = {.one_row = 1e6, .several_rows = 2e6};
+  CHECK(predict(problem_on(1, 2), kGpuOnly, figures).panel == near(kN));
+  CHECK(predict(problem_on(2, 1), kGpuOnly, figures, kOrder / 4).panel == near(kN / 2));
+}
+
 TEST_CASE("Look-ahead hides a panel's latency, but not what it takes from the update") {
   constexpr double kAllPanels = kN * 10 * kMicro;
   Figures figures = ideal_gpu();
