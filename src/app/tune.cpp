@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "app/invocation.hpp"
 #include "app/problem_options.hpp"
@@ -28,7 +29,9 @@ constexpr double kReservedSeconds = 0.6;
 constexpr double kReservedPart = 0.02;
 
 constexpr int kMostThreadsPerCore = 8;
+// Older GPUs have no counter of energy, and their power is sampled for longer.
 constexpr int kFirstWithEnergyCounter = 70;  // compute capability
+constexpr double kShortestWithoutCounter = 10;
 
 // It must come before settle, which binds the rank and so hides its other CPUs.
 std::vector<int> all_cpus(const Communicator& world, machine::SiteOptions options) {
@@ -76,7 +79,7 @@ std::string describe_metering(const Power& power) {
 ExitCode tune(const Job& job, const TuneCommand& command, tuning::LiveStage& stage, Clock::time_point start) {
   Provenance provenance = describe_invocation(command.arguments);
   stage.session().describe(provenance);
-  if (command.objective.needs_power() && !stage.session().has_sensors()) {
+  if (command.objective.needs_power() && !stage.session().meters_power()) {
     throw InputError(
         "no power is metered here, which --max-watts and --objective efficiency need: NVML for GPUs, or for "
         "CPUs "

@@ -200,10 +200,10 @@ void Search::promote(const Choice& choice) {
   const Logs shift = entries_.at(choice).gain;
   for (auto& [other, entry] : entries_) {
     entry.gain = {entry.gain.rate - shift.rate, entry.gain.power - shift.power};
-    entry.weights = entry.squared_weights = 0;
   }
   Logs& logs = leader_logs_.value();
   logs = {logs.rate + shift.rate, logs.power + shift.power};
+  entries_.at(leader_).rounds = entries_.at(choice).rounds;
   leader_ = choice;
 }
 

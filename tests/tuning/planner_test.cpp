@@ -40,7 +40,7 @@ TEST_CASE("memory alone sets no time limit, and with a time the tighter one coun
 TEST_CASE("with GPUs the part is of their memory, unless the host's is asked for") {
   const Target target = cluster_target(1, 2, 2);
   const Plan resident = make_plan(target, {.goal = {.memory = 0.9}});
-  CHECK(resident.memory.gpu <= 0.9 * 16 * kGiB);
+  CHECK(resident.memory.gpu <= 16 * kGiB * 9 / 10);
   CHECK(matrix_bytes(resident) > 0.65 * 32 * kGiB);
   CHECK(resident.memory.host < kGiB);
 
