@@ -1,8 +1,9 @@
 #include "app/benchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
+#include <system_error>
 
 #include "app/invocation.hpp"
 #include "app/shared_input.hpp"
@@ -40,65 +41,128 @@ std::optional<std::string> choose_input(const BenchmarkCommand& command) {
       std::filesystem::current_path().string()));
 }
 
-OutputFile create_output(const std::string& path, Provenance& provenance) {
-  OutputFile file = OutputFile::create(path);
-  if (file.notice()) provenance.notices.push_back(*file.notice());
-  return file;
-}
-
-OutputFile open_log(const HplDat& input, Provenance& provenance) {
-  if (input.destination == Destination::StandardOutput) return OutputFile::standard_output();
-  if (input.destination == Destination::StandardError) return OutputFile::standard_error();
-  OutputFile log = create_output(input.output_file, provenance);
-  OutputFile::standard_error().write(added_line("xhpl: the log goes to " + input.output_file));
-  return log;
-}
-
-Reporter open_reporter(const BenchmarkCommand& command, const HplDat& input, Provenance& provenance) {
-  const auto& json = command.json_file;
-  if (json && provenance.input) require_different(*json, "--json", provenance.input->path, "the input");
-  if (input.destination == Destination::File) {
-    require_different(input.output_file, "the output file", provenance.input->path, "the input");
-    if (json) require_different(*json, "--json", input.output_file, "the output file");
+std::optional<Choices> choices_of(const Overrides& overrides, const Sweep& asked) {
+  std::vector<std::string> options;
+  if (overrides.quick) options.emplace_back("-N quick");
+  if (const auto& goal = overrides.goal) {
+    options.push_back(
+        goal->memory ? fmt::format("-N {}{:g}%", goal->in_host_memory ? "host:" : "", 100 * *goal->memory)
+                     : "-N auto");
   }
-  return {open_log(input, provenance), json ? std::optional(create_output(*json, provenance)) : std::nullopt,
-          standard_output_is_terminal() ? std::optional(OutputFile::standard_output()) : std::nullopt};
+  if (overrides.plans_block_size) options.emplace_back("--nb auto");
+  if (options.empty()) return std::nullopt;
+  return Choices{fmt::format("{}", fmt::join(options, " ")), asked};
 }
 
-OutputFile open_trace(const std::string& path, const BenchmarkCommand& command, const HplDat& input,
-                      Provenance& provenance) {
-  if (provenance.input) require_different(path, "--trace", provenance.input->path, "the input");
-  if (command.json_file) require_different(path, "--trace", *command.json_file, "--json");
-  if (input.destination == Destination::File)
-    require_different(path, "--trace", input.output_file, "the output file");
-  return create_output(path, provenance);
+std::optional<std::string> results_path(const BenchmarkCommand& command) {
+  // A job script can have --json FILE --resume from its first start on. Elsewhere no file means a typing
+  // slip.
+  if (command.json_file || !command.resume) return command.json_file;
+  if (command.resume->empty()) return newest_unasked_results();
+  if (!std::filesystem::exists(*command.resume))
+    throw InputError(fmt::format("there is no results file {} to resume", *command.resume));
+  return command.resume;
 }
 
-ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& input, Provenance provenance,
-                 Session& session) {
+// Rank 0's files. Nothing is renamed or written until all names are known to be fit.
+class RunFiles {
+ public:
+  RunFiles(const BenchmarkCommand& command, const HplDat& input, Provenance& provenance)
+      : command_(command), input_(input), provenance_(provenance), results_path_(results_path(command)) {
+    std::vector<std::pair<std::string, std::string_view>> names;
+    const auto add = [&](const std::string& path, std::string_view role) {
+      for (const auto& [other, other_role] : names) require_different(path, role, other, other_role);
+      names.emplace_back(path, role);
+    };
+    if (provenance.input) add(provenance.input->path, "the input");
+    if (results_path_) add(*results_path_, command.json_file ? "--json" : "--resume");
+    if (input.destination == Destination::File) add(input.output_file, "the output file");
+    if (command.trace_file) add(*command.trace_file, "--trace");
+  }
+
+  std::optional<EarlierTests> resume_results(const Sweep& asked) {
+    Resumption resumption = resume(results_path_.value(), asked, provenance_);
+    results_.emplace(std::move(resumption.file));
+    return std::move(resumption.earlier);
+  }
+
+  OutputFile open_trace() { return noted(OutputFile::create(command_.trace_file.value())); }
+
+  Reporter open_reporter(bool is_long) {
+    if (!results_ && results_path_) results_.emplace(noted(create_results(results_path_, "run")));
+    if (!results_ && is_long) open_unasked_results();
+    return {open_log(), std::move(results_),
+            standard_output_is_terminal() ? std::optional(OutputFile::standard_output()) : std::nullopt};
+  }
+
+ private:
+  OutputFile noted(OutputFile file) {
+    if (file.notice()) provenance_.notices.push_back(*file.notice());
+    return file;
+  }
+
+  void open_unasked_results() {
+    try {
+      results_.emplace(create_results(std::nullopt, "run"));
+    } catch (const std::system_error& failure) {
+      // netlib's HPL runs in a folder that it cannot write to.
+      provenance_.notices.push_back(
+          fmt::format("This run cannot be resumed: {}. Name a results file with --json.", failure.what()));
+    }
+  }
+
+  OutputFile open_log() {
+    if (input_.destination == Destination::StandardOutput) return OutputFile::standard_output();
+    if (input_.destination == Destination::StandardError) return OutputFile::standard_error();
+    OutputFile log = noted(OutputFile::create(input_.output_file));
+    OutputFile::standard_error().write(added_line("xhpl: the log goes to " + input_.output_file));
+    return log;
+  }
+
+  const BenchmarkCommand& command_;
+  const HplDat& input_;
+  Provenance& provenance_;
+  std::optional<std::string> results_path_;
+  std::optional<OutputFile> results_;
+};
+
+ExitCode measure(const Job& job, const BenchmarkCommand& command, const HplDat& input, const Sweep& asked,
+                 Provenance provenance, Session& session) {
   const Communicator& world = job.world();
-  const machine::Site& site = session.site();
   session.describe(provenance);
+  provenance.choices = choices_of(command.overrides, asked);
 
-  const Sweep sweep = tuning::choose_sweep(world, site, input.sweep, command.overrides, provenance);
+  std::optional<RunFiles> files;
+  std::optional<EarlierTests> earlier;
+  job.on_root([&] {
+    files.emplace(command, input, provenance);
+    if (command.resume) earlier = files->resume_results(asked);
+  });
+  Tally tally = earlier ? earlier->tally : Tally{};
+  world.broadcast(std::as_writable_bytes(std::span(&tally, 1)), 0);
+  const std::string stored = world.broadcast(earlier && provenance.choices ? earlier->sweep : "", 0);
+  const Sweep sweep =
+      stored.empty() ? tuning::choose_sweep(world, session.site(), input.sweep, command.overrides, provenance)
+                     : with_stored_choices(asked, stored);
+  require_ranks(sweep, world.size());
 
   std::optional<Reporter> reporter;
   std::optional<OutputFile> trace_file;
   job.on_root([&] {
-    if (command.trace_file) trace_file.emplace(open_trace(*command.trace_file, command, input, provenance));
-    reporter.emplace(open_reporter(command, input, provenance));
+    if (command.trace_file) trace_file.emplace(files->open_trace());
+    reporter.emplace(files->open_reporter(is_long(sweep, &session)));
   });
   std::optional<Tracer> tracer;
-  if (command.trace_file) tracer.emplace(world, site.host, std::move(trace_file));
-  const SweepOutputs outputs{.reporter = reporter ? &*reporter : nullptr,
-                             .tracer = tracer ? &*tracer : nullptr,
-                             .times_ranks = command.json_file.has_value()};
+  if (command.trace_file) tracer.emplace(world, session.site().host, std::move(trace_file));
+  const SweepOutputs outputs{
+      .reporter = reporter ? &*reporter : nullptr,
+      .tracer = tracer ? &*tracer : nullptr,
+      .times_ranks = world.reduce(reporter && reporter->has_results() ? 1 : 0, Reduction::Max) != 0};
 
-  Tally tally;
   job.interruptible(
       [&] {
-        job.on_root([&] { reporter->begin_run(provenance, sweep); });
-        tally = run_sweep(session, sweep, outputs);
+        job.on_root([&] { reporter->begin_run(provenance, sweep, earlier); });
+        tally = run_sweep(session, sweep, tally, outputs);
       },
       [&](std::string_view signal) {
         reporter->interrupt(signal);
@@ -118,8 +182,8 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
   Provenance provenance = describe_invocation(command.arguments);
   provenance.limits = command.limits;
   provenance.input = share_input(job, [&] { return choose_input(command); });
-  const HplDat input =
-      provenance.input ? parse_hpl_dat(provenance.input->text, provenance.input->path) : HplDat{};
+  HplDat input = provenance.input ? parse_hpl_dat(provenance.input->text, provenance.input->path) : HplDat{};
+  input.sweep.repeats = command.repeats;
   provenance.notices = input.notices;
 
   if (command.dry_run) {
@@ -133,14 +197,17 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
 
   // This comes before the count of ranks, since another MPI's launcher is the likelier cause of too few.
   const machine::Site site = machine::settle(job.world(), command.site);
-  require_ranks(complete_sweep(input.sweep, command.overrides, ranks, site.gpu.has_value()), ranks);
+  const Sweep asked = complete_sweep(input.sweep, command.overrides, ranks, site.gpu.has_value());
+  require_ranks(asked, ranks);
 
+  const bool may_need_results = !command.json_file && !command.resume && is_long(asked, nullptr);
   const SessionOptions options{.limits = command.limits,
                                .transport = command.cluster.transport,
-                               .needs_rates = command.overrides.quick};
+                               .needs_rates = command.overrides.chooses_order() || may_need_results,
+                               .meters = !command.no_telemetry};
   ExitCode code = ExitCode::Success;
   with_session(job, job.world(), site, options,
-               [&](Session& session) { code = measure(job, command, input, provenance, session); });
+               [&](Session& session) { code = measure(job, command, input, asked, provenance, session); });
   return code;
 }
 

@@ -12,9 +12,12 @@ struct BenchmarkCommand {
   std::vector<std::string> arguments;  ///< as typed, for the results file
   std::optional<std::string> input_file;
   Overrides overrides;
+  Index repeats = 1;
   bool dry_run = false;
   std::optional<std::string> json_file;
+  std::optional<std::string> resume;  ///< empty if --resume names no file
   std::optional<std::string> trace_file;
+  bool no_telemetry = false;
   ClusterOptions cluster;
   Limits limits;
   machine::SiteOptions site;

@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include "app/benchmark.hpp"
 #include "app/problem_options.hpp"
+#include "formats/input_error.hpp"
 
 namespace tandem {
 
@@ -9,9 +12,18 @@ void add_options(const Options& options, BenchmarkCommand& command) {
   options.flag("--dry-run", "Print the parameters and the memory needed", command.dry_run);
   options.value("--json", "FILE", "Also write the results as JSON Lines",
                 [&](Text text) { command.json_file = convert::file_name(text); });
+  options.value("--repeat", "K", "Run each test K times, and give the median and the spread",
+                [&](Text text) { command.repeats = convert::integer(text, 1, kMaxRepeats); });
+  options.optional_value("--resume", "[FILE]",
+                         "Go on from a results file: FILE, --json's, or the newest that was written unasked",
+                         [&](Text text) { command.resume = text; });
+  options.flag("--locate-faults", "Carry checksums that trace a silent corruption to its rank",
+               command.limits.locates_faults);
+  options.flag("--no-telemetry", "Read no sensors during the tests", command.no_telemetry);
   options.value("--trace", "FILE", "Write a timeline of all ranks, for Perfetto",
                 [&](Text text) { command.trace_file = convert::file_name(text); });
   options.excludes("--json", "--dry-run");
+  options.excludes("--resume", "--dry-run");
   options.excludes("--trace", "--dry-run");
   add_options(options, command.overrides);
   add_options(options, command.limits);
@@ -19,6 +31,14 @@ void add_options(const Options& options, BenchmarkCommand& command) {
   add_options(options, command.site);
 }
 
-void reconcile(BenchmarkCommand& command) { reconcile(command.overrides, command.dry_run); }
+void reconcile(BenchmarkCommand& command) {
+  reconcile(command.overrides, command.dry_run);
+  if (command.json_file && command.resume && !command.resume->empty() &&
+      command.resume != command.json_file) {
+    throw InputError(fmt::format(
+        "--resume {} and --json {} name two results files; if the first is the input, put it before --resume",
+        *command.resume, *command.json_file));
+  }
+}
 
 }  // namespace tandem

@@ -50,10 +50,10 @@ Job::Job(double stall_seconds)
 }
 
 void Job::interruptible(const std::function<void()>& action,
-                        const std::function<void(std::string_view)>& last_words) const {
-  // A launcher kills the job when any rank ends, so the others leave rank 0 a moment to speak.
+                        const std::function<void(std::string_view)>& last_words, int speaker) const {
+  // A launcher kills the job when any rank ends, so the others leave that one a moment to speak.
   signals_.emplace([&](std::string_view name) {
-    is_root() ? last_words(name) : std::this_thread::sleep_for(kTimeForLastWords);
+    world_.rank() == speaker ? last_words(name) : std::this_thread::sleep_for(kTimeForLastWords);
   });
   const std::unique_ptr<const Job, void (*)(const Job*)> until_return(
       this, [](const Job* job) { job->signals_.reset(); });

@@ -24,9 +24,10 @@ class Job {
   /// unless that is 0.
   explicit Job(double stall_seconds = kDefaultStallSeconds);
 
-  /// Obeys SIGTERM and SIGINT while `action` runs. Rank 0 first calls `last_words` with the signal's name.
+  /// Obeys SIGTERM and SIGINT while `action` runs. Rank `speaker` first calls `last_words` with the
+  /// signal's name.
   void interruptible(const std::function<void()>& action,
-                     const std::function<void(std::string_view)>& last_words) const;
+                     const std::function<void(std::string_view)>& last_words, int speaker = 0) const;
 
   [[nodiscard]] const Communicator& world() const { return world_; }
   [[nodiscard]] bool is_root() const { return world_.rank() == 0; }

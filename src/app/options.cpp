@@ -32,6 +32,11 @@ void Options::value(Text name, Text form, Text help, const Store& store) const {
   app_.add_option(name, CLI::callback_t(store_all), help)->type_name(form)->group(heading_);
 }
 
+void Options::optional_value(Text name, Text form, Text help, const Store& store) const {
+  value(name, form, help, store);
+  app_.get_option(name)->expected(0, 1);
+}
+
 void Options::list(Text name, Text help, const Store& store) const {
   value(name, "LIST", help, store);
   app_.get_option(name)->delimiter(',')->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);

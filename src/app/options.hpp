@@ -32,6 +32,8 @@ class Options {
   void flag(Text name, Text help, bool& target) const;
   /// A name without a dash is positional.
   void value(Text name, Text form, Text help, const Store& store) const;
+  /// The value may be left out, and is then empty.
+  void optional_value(Text name, Text form, Text help, const Store& store) const;
   /// Values between commas, or the option several times. Blanks would swallow the input file's name.
   void list(Text name, Text help, const Store& store) const;
   /// Any number of positional arguments.

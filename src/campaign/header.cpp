@@ -86,6 +86,7 @@ std::string describe_limits(const Limits& limits) {
   if (limits.caps.gpu != kUnlimited) parts.push_back("GPU memory " + show_bytes(limits.caps.gpu));
   if (limits.gpu_sms) parts.push_back(show_count(*limits.gpu_sms, "SM"));
   if (limits.cpu_share) parts.push_back(fmt::format("CPU share {}", *limits.cpu_share));
+  if (limits.locates_faults) parts.emplace_back("checksums to locate faults");
   return parts.empty() ? "" : labelled_line("Per rank", fmt::format("{}", fmt::join(parts, ", ")));
 }
 

@@ -36,7 +36,7 @@ std::optional<double> sum(const Ranks& metered, const std::vector<std::size_t>& 
   return total;
 }
 
-std::string describe_power(const Power& power, const Result& result, bool has_rate) {
+std::string describe_power(const Power& power, double seconds, std::optional<double> gflops_per_watt) {
   std::vector<std::string> parts;
   for (const auto& [name, watts] : {std::pair("GPUs", power.gpu_watts), std::pair("CPUs", power.cpu_watts),
                                     std::pair("DRAM", power.dram_watts)}) {
@@ -45,8 +45,8 @@ std::string describe_power(const Power& power, const Result& result, bool has_ra
   if (parts.empty()) return "";
   std::string text = fmt::format("metered {} and nothing else", fmt::join(parts, ", "));
   if (!power.watts) return text;
-  text += fmt::format("; {:.1f} kJ", 1e-3 * *power.watts * result.seconds);
-  return has_rate ? fmt::format("{}, {:.2f} GFLOP/s per watt", text, result.gflops / *power.watts) : text;
+  text += fmt::format("; {:.1f} kJ", 1e-3 * *power.watts * seconds);
+  return gflops_per_watt ? fmt::format("{}, {:.2f} GFLOP/s per watt", text, *gflops_per_watt) : text;
 }
 
 std::string describe_state(const Ranks& metered) {
@@ -95,7 +95,7 @@ std::vector<std::string> describe_telemetry(const TestRecord& test, const std::v
   if (!test.telemetry || !test.result) return {};
   const Ranks& metered = test.telemetry->ranks;
   std::vector<std::string> lines{
-      describe_power(test.telemetry->power, *test.result, test.verdict != Verdict::Failed),
+      describe_power(test.telemetry->power, test.result->seconds, test.gflops_per_watt()),
       describe_state(metered)};
   std::erase(lines, "");
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "campaign/progress.hpp"
+#include "campaign/resume.hpp"
 #include "formats/output_file.hpp"
 #include "formats/provenance.hpp"
 #include "formats/sweep.hpp"
@@ -18,7 +19,11 @@ class Reporter {
   /// With a `terminal`, progress is a bar there; without, lines in the log.
   Reporter(OutputFile log, std::optional<OutputFile> results, std::optional<OutputFile> terminal);
 
-  void begin_run(const Provenance& provenance, const Sweep& sweep);
+  [[nodiscard]] bool has_results() const { return results_.has_value(); }
+
+  /// With `earlier` tests, the results file is theirs and the next test is the one after them.
+  void begin_run(const Provenance& provenance, const Sweep& sweep,
+                 const std::optional<EarlierTests>& earlier = {});
   void begin_test(Index index, const Problem& problem);
   void advance(double fraction, double seconds);
   void end_test(const TestRecord& test);
@@ -29,11 +34,13 @@ class Reporter {
  private:
   [[nodiscard]] std::string title(Index index) const;
   [[nodiscard]] std::string remarks(const TestRecord& test) const;
+  [[nodiscard]] std::vector<std::string> faults(const TestRecord& test) const;
 
   OutputFile log_;
   std::optional<OutputFile> results_;
   std::optional<OutputFile> terminal_;
   std::optional<Progress> progress_;
+  std::optional<Ranking> ranking_;
   std::vector<RankInfo> inventory_;
   Index tests_ = 0;
   Index finished_ = 0;

@@ -17,8 +17,13 @@ struct SweepOutputs {
   bool times_ranks = false;      ///< the same on all ranks
 };
 
-/// Collective over the session's ranks; all get the same tally.
-Tally run_sweep(Session& session, const Sweep& sweep, const SweepOutputs& outputs);
+/// Runs the tests after those that `tally` counts. Collective over the session's ranks; all get the same
+/// tally.
+Tally run_sweep(Session& session, const Sweep& sweep, Tally tally, const SweepOutputs& outputs);
+
+/// Whether `sweep` is expected to take over a minute. Without an inventory that has DGEMM rates it assumes
+/// slow ranks, so that only a yes needs those to be measured.
+bool is_long(const Sweep& sweep, const Session* session);
 
 ExitCode exit_code(const Tally& tally);
 

@@ -156,6 +156,10 @@ OutputFile create_results(const std::optional<std::string>& path, std::string_vi
   return file;
 }
 
+bool is_unasked_results(std::string_view name, std::string_view mode) {
+  return name.starts_with(fmt::format("tandem-{}-", mode)) && name.ends_with(".jsonl");
+}
+
 void require_different(const std::string& path, std::string_view role, const std::string& other_path,
                        std::string_view other_role) {
   if (same_regular_file(path, other_path)) {

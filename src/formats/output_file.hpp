@@ -64,6 +64,9 @@ class OutputFile {
 /// tandem-`mode`-20270102-173812.jsonl.
 OutputFile create_results(const std::optional<std::string>& path, std::string_view mode);
 
+/// Whether `name` is one that create_results would choose.
+bool is_unasked_results(std::string_view name, std::string_view mode);
+
 /// Throws InputError, naming both roles, if the paths lead to one regular file or would once it is created.
 void require_different(const std::string& path, std::string_view role, const std::string& other_path,
                        std::string_view other_role);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/sweep.hpp"
 #include "tandem/hardware.hpp"
 
 namespace tandem {
@@ -52,6 +53,12 @@ struct Limits {
   bool locates_faults = false;
 };
 
+/// What the command line left to the program, which chooses by measuring.
+struct Choices {
+  std::string options;  ///< "-N quick --nb auto"
+  Sweep sweep;          ///< before the choices
+};
+
 struct Provenance {
   std::chrono::system_clock::time_point start;
   Build build;
@@ -62,6 +69,7 @@ struct Provenance {
   std::vector<RankInfo> ranks;
   std::vector<std::string> notices;
   TransportChoice transport;
+  std::optional<Choices> choices;
 };
 
 }  // namespace tandem

@@ -147,12 +147,11 @@ Json slice_json(const RankTelemetry& slice) {
           {"cpu_watts", reading(slice.cpu_watts)}};
 }
 
-Json telemetry_json(const Telemetry& telemetry, const Result& result, Verdict verdict) {
+Json telemetry_json(const Telemetry& telemetry, const Result& result, std::optional<double> gflops_per_watt) {
   const Power& power = telemetry.power;
-  const bool has_rate = power.watts && verdict != Verdict::Failed;
   return {{"watts", reading(power.watts)},
           {"joules", power.watts ? reading(*power.watts * result.seconds) : Json()},
-          {"gflops_per_watt", has_rate ? real_json(result.gflops / *power.watts) : Json()},
+          {"gflops_per_watt", or_null(gflops_per_watt)},
           {"gpu_watts", reading(power.gpu_watts)},
           {"cpu_watts", reading(power.cpu_watts)},
           {"dram_watts", reading(power.dram_watts)},
@@ -211,6 +210,7 @@ Json run_fields(std::string_view mode, const Provenance& provenance, const std::
   const Build& build = provenance.build;
   const Limits& limits = provenance.limits;
   const auto& input = provenance.input;
+  const auto& choices = provenance.choices;
   const TransportChoice& transport = provenance.transport;
   return {{"mode", mode},
           {"start", timestamp(provenance.start)},
@@ -222,6 +222,8 @@ Json run_fields(std::string_view mode, const Provenance& provenance, const std::
           {"environment", provenance.environment},
           {"input", input ? Json{{"path", input->path}, {"text", input->text}} : Json()},
           {"sweep", sweep ? sweep_json(*sweep) : Json()},
+          {"choices",
+           choices ? Json{{"options", choices->options}, {"sweep", sweep_json(choices->sweep)}} : Json()},
           {"limits",
            {{"host_bytes", cap(limits.caps.host)},
             {"gpu_bytes", cap(limits.caps.gpu)},
@@ -241,7 +243,8 @@ Json test_fields(const TestRecord& test) {
   fields.update(parameter_fields(test.problem));
   if (!test.result) return fields;
   fields.update(result_json(*test.result));
-  fields["telemetry"] = test.telemetry ? telemetry_json(*test.telemetry, *test.result, test.verdict) : Json();
+  fields["telemetry"] =
+      test.telemetry ? telemetry_json(*test.telemetry, *test.result, test.gflops_per_watt()) : Json();
   return fields;
 }
 
@@ -255,6 +258,10 @@ Json end_fields(const Tally& tally, std::chrono::system_clock::time_point end) {
 
 std::string run_record(const Provenance& provenance, const Sweep& sweep) {
   return record_line("run", run_fields("run", provenance, sweep));
+}
+
+std::string resumed_record(const Provenance& provenance, const Sweep& sweep) {
+  return record_line("resumed", run_fields("run", provenance, sweep));
 }
 
 std::string test_record(const TestRecord& test) { return record_line("test", test_fields(test)); }

@@ -20,6 +20,8 @@ inline constexpr int kResultsVersion = 1;
 inline constexpr std::array<std::string_view, 4> kVerdictNames{"passed", "unchecked", "failed", "skipped"};
 
 std::string run_record(const Provenance& provenance, const Sweep& sweep);
+/// Another job goes on with the run above.
+std::string resumed_record(const Provenance& provenance, const Sweep& sweep);
 std::string test_record(const TestRecord& test);
 
 /// A signal ended the run after `finished` tests and `fraction` of the next one's flops.

@@ -18,6 +18,12 @@ struct TestRecord {
   std::string reason;            ///< why it was skipped, or failed otherwise than by its residual
   std::optional<Result> result;  ///< unless it was skipped
   std::optional<Telemetry> telemetry;
+
+  /// A failed test has none.
+  [[nodiscard]] std::optional<double> gflops_per_watt() const {
+    if (verdict == Verdict::Failed || !result || !telemetry || !telemetry->power.watts) return std::nullopt;
+    return result->gflops / *telemetry->power.watts;
+  }
 };
 
 struct Tally {

@@ -47,6 +47,38 @@ TEST_CASE("auto and quick leave the choice to the program") {
   CHECK(command.overrides.update_depth == 0);
 }
 
+TEST_CASE("--resume may name its file") {
+  CHECK_FALSE(std::get<BenchmarkCommand>(parse("")).resume);
+  CHECK(std::get<BenchmarkCommand>(parse("--resume -N 5")).resume == "");
+  CHECK(std::get<BenchmarkCommand>(parse("a.dat --json r --resume")).resume == "");
+  const auto command = std::get<BenchmarkCommand>(parse("--resume r a.dat"));
+  CHECK(command.resume == "r");
+  CHECK(command.input_file == "a.dat");
+}
+
+TEST_CASE("a duration is seconds, minutes or hours") {
+  CHECK(convert::duration("90") == 90);
+  CHECK(convert::duration("0.5s") == 0.5);
+  CHECK(convert::duration("10m") == 600);
+  CHECK(convert::duration("1.5h") == 5400);
+  CHECK(convert::duration("0") == 0);
+  CHECK(convert::duration("1000h") == 3.6e6);
+  for (const char* text :
+       {"", "m", "-1s", "1001h", "10ms", "1d", "1h30m", "1:30", "1,5h", "nan", "infs", "1e999"}) {
+    CAPTURE(text);
+    CHECK_THROWS_AS(convert::duration(text), Unexpected);
+  }
+}
+
+TEST_CASE("a positive number is finite and has no separator") {
+  CHECK(convert::positive("0.25") == 0.25);
+  CHECK(convert::positive("4.5e4") == 45'000);
+  for (const char* text : {"", "0", "-0", "-3", "45,000", "45 000", "5W", "nan", "inf", "1e999", "0x10"}) {
+    CAPTURE(text);
+    CHECK_THROWS_AS(convert::positive(text), Unexpected);
+  }
+}
+
 TEST_CASE("placement takes a described machine") {
   const auto command =
       std::get<PlacementCommand>(parse("placement --topology a.xml --ranks 2 --gpus a,b --bind keep"));
@@ -67,10 +99,11 @@ TEST_CASE("doctor takes the placement options and none of a run's") {
 
 TEST_CASE("a bad option is an error that names it") {
   const std::string line = GENERATE(
-      "-N 1e5", "-N 100,000", "-N 010", "-N -1", "-N 5,quick", "-N quick --dry-run", "-N", "--nb 0", "-P 0",
+      "-N 1e5", "-N 100,000", "-N 010", "-N -1", "-N 5,quick", "--dry-run -N quick", "-N", "--nb 0", "-P 0",
       "-Q 2.5", "--threshold nan", "--threshold inf", "--threshold 1 --threshold 2", "--update-depth 0",
       "--cpu-share 1.5", "--cpu-share nan", "--gpu-memory lots", "--host-memory 0", "--gpu-sms 0",
-      "--device tpu", "--threads 0", "--bind none", "--json --dry-run", "--json a --dry-run", "--frobnicate");
+      "--device tpu", "--threads 0", "--bind none", "--json --dry-run", "--json a --dry-run", "--frobnicate",
+      "--repeat 0", "--resume --dry-run", "--resume a.dat --json r");
   CAPTURE(line);
   CHECK(holds(input_error_of([&] { parse(line); }), line.substr(0, line.find(' '))));
 }

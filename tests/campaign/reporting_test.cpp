@@ -3,6 +3,7 @@
 
 #include "campaign/cluster.hpp"
 #include "campaign/header.hpp"
+#include "campaign/power.hpp"
 #include "campaign/progress.hpp"
 #include "campaign/run_sweep.hpp"
 #include "formats/hpl_dat.hpp"
@@ -55,6 +56,53 @@ TEST_CASE("a GPU test's line gives the depth, the CPU's share and streaming") {
       log_of({.update_depth = 512, .cpu_share = 0.25, .streamed = true}, 0)
           .ends_with(
               "Test 1 of 1: update depth 512, CPU's share of the flops 25.0%, streamed from host memory\n"));
+}
+
+TEST_CASE("a corruption fails a test whose residual passes, and is traced") {
+  const std::string log = log_of({.check = Check{0.1}, .faults = {{0, true, 4, 8, 1e6}}}, 16);
+  CHECK(holds(log, "FAILED"));
+  CHECK(holds(log, "first on rank 0 of node0, GPU gpu0, while columns 5 to 8 were eliminated"));
+}
+
+TEST_CASE("power counts each GPU and node once, and only kinds that were metered in full") {
+  const std::vector<RankInfo> inventory = cluster(2500, 4, 2);
+  std::vector<RankTelemetry> ranks(inventory.size(), {.gpu_watts = 300, .gpu_mhz = 1700});
+  for (std::size_t rank = 0; rank < ranks.size(); rank += 4) ranks[rank].cpu_watts = 200;
+  CHECK(total_power(ranks, inventory).watts == 2500 * (2 * 300 + 200));
+
+  ranks[4].cpu_watts.reset();
+  ranks[5].gpu_mhz = 900;
+  for (std::size_t rank = 5; rank < 45; rank += 4) ranks[rank].health.ecc_uncorrected = 1;
+  const TestRecord test{.verdict = Verdict::Passed,
+                        .result = Result{.seconds = 2, .gflops = 6e7},
+                        .telemetry = Telemetry{total_power(ranks, inventory), ranks}};
+  const std::vector<std::string> lines = describe_telemetry(test, inventory);
+  REQUIRE(lines.size() == 11);
+  CHECK(lines[0] == "metered GPUs 1500000 W and nothing else; 3000.0 kJ, 40.00 GFLOP/s per watt");
+  CHECK(lines[1] == "GPU mean clock 900 to 1700 MHz");
+  CHECK(lines[2] == "GPU gpu1 of node1 (rank 5) had 1 uncorrected ECC error");
+  CHECK(lines[10] == "2 more GPUs had errors or slowdowns");
+
+  ranks[4].cpu_watts = 200;
+  ranks[1].gpu_watts.reset();
+  CHECK(total_power(ranks, inventory).cpu_watts == 2500 * 200);
+  CHECK_FALSE(total_power(ranks, inventory).watts);
+}
+
+TEST_CASE("a setting ranks by its median, and not at all if a repeat failed") {
+  Ranking ranking({.orders = {100}, .block_sizes = {1, 2, 3}, .grids = {{}}, .repeats = 3});
+  std::string lines;
+  for (const double gflops : {10, 90, 20, 99, 0, 99, 30, 31, 29})
+    lines += ranking.add({gflops > 0 ? Verdict::Passed : Verdict::Failed, gflops, gflops / 10});
+  CHECK(
+      lines + ranking.table() ==
+      "Tests 1 to 3: median 20.0 GFLOP/s, from 10.0 to 90.0, spread 400.0%\n"
+      "Tests 4 to 6: no median, since 1 failed or did not run\n"
+      "Tests 7 to 9: median 30.0 GFLOP/s, from 29.0 to 31.0, spread 6.7%\n\n"
+      "Ranking: the best 2 of 3 settings, by the median of 3 tests; 1 left out for a failed or skipped test\n"
+      "  GFLOP/s  Spread  Per watt    N  NB  Grid  Test\n"
+      "     30.0    6.7%      3.00  100   3   1x1     7\n"
+      "     20.0  400.0%      2.00  100   1   1x1     1\n");
 }
 
 TEST_CASE("a thousand ranks take a few lines, and an odd node stands out") {

@@ -1,7 +1,9 @@
 #include "formats/output_file.hpp"
 
 #include <filesystem>
+#include <set>
 #include <system_error>
+#include <thread>
 
 #include "formats/hpl_dat.hpp"
 #include "formats/scratch_folder.hpp"
@@ -38,6 +40,31 @@ TEST_CASE("an output that is full or cannot be opened is an error") {
   CHECK_THROWS_AS(OutputFile::create("/dev/full").write("x"), std::system_error);
   CHECK_THROWS_AS(OutputFile::create(folder / "missing/file"), std::system_error);
   CHECK_THROWS_AS(OutputFile::create(folder / "."), std::system_error);
+}
+
+TEST_CASE("jobs that start together each get a file of their own") {
+  const ScratchFolder folder;
+  std::vector<std::string> names(16);
+  {
+    std::vector<std::jthread> jobs;
+    for (std::string& name : names)
+      jobs.emplace_back([&] { name = OutputFile::create_unique(folder / "r", ".jsonl").name(); });
+  }
+  const std::set<std::string> distinct(names.begin(), names.end());
+  CHECK(distinct.size() == 16);
+  CHECK(distinct.contains(folder / "r.jsonl"));
+  CHECK(distinct.contains(folder / "r-16.jsonl"));
+}
+
+TEST_CASE("a claimed file has one writer, even where locks do not reach") {
+  const ScratchFolder folder;
+  const OutputFile first = create_results(folder / "r", "run");
+  first.write("one ");
+  OutputFile second = OutputFile::append_to(folder / "r");
+  CHECK(holds(input_error_of([&] { second.claim(); }), "still writing"));
+  second.write("two ");
+  CHECK_THROWS_AS(first.write("three"), std::runtime_error);
+  CHECK(load_input(folder / "r") == "one two ");
 }
 
 TEST_CASE("two names for one file are refused") {

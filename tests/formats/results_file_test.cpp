@@ -48,7 +48,8 @@ TEST_CASE("the run record holds the provenance, whatever its bytes") {
                R"("n":[10,20],"nb":[4],"one_nb_each":false,"p":[1],"q":[2],)"
                R"("pmap":"Row-major","threshold":16.0,"pfact":["Crout"],"nbmin":[8],"ndiv":[2],)"
                R"("rfact":["Right"],"bcast":["1ringM"],"depth":[1],"swap":"Mix","swap_threshold":64,)"
-               R"("update_depth":null},"limits":{"host_bytes":null,"gpu_bytes":9,"cpu_share":0.5,)"
+               R"("update_depth":null},"choices":null,)"
+               R"("limits":{"host_bytes":null,"gpu_bytes":9,"cpu_share":0.5,)"
                R"("gpu_sms":null,"locate_faults":false},)"
                R"("ranks":[{"host":"n1","node":0,"node_available_bytes":7,"cpu":"Xeon",)"
                R"("threads":2,"blas":"OpenBLAS","blas_kernel":"Haswell","dgemm_gflops":null,)"
@@ -83,6 +84,26 @@ TEST_CASE("a test record holds NaN and infinity") {
                R"("cpu_share":0.25,"streamed":true,"balance":[{"column":8,"cpu_share":0.5,)"
                R"("gpu_gflops":1.0,"cpu_gflops":2.0,"gpu_wait_seconds":3.0,"cpu_wait_seconds":4.0}],)"
                R"("rank_seconds":[{"compute":1.5,"wait":0.5}],"faults":[],"telemetry":null)"));
+}
+
+TEST_CASE("telemetry tells what was not measured from none") {
+  const RankTelemetry rank{.gpu_watts = 499.996, .gpu_celsius = 70, .health = {.ecc_uncorrected = 0}};
+  TestRecord test{0,
+                  {},
+                  Verdict::Passed,
+                  "",
+                  Result{.seconds = 2, .gflops = 1000},
+                  Telemetry{{.gpu_watts = 500, .watts = 500}, {rank}, {rank}}};
+  CHECK(test_record(test).ends_with(
+      R"("telemetry":{"watts":500.0,"joules":1000.0,"gflops_per_watt":2.0,"gpu_watts":500.0,)"
+      R"("cpu_watts":null,"dram_watts":null,"ranks":[{"gpu_watts":500.0,"gpu_peak_watts":null,)"
+      R"("gpu_limit_watts":null,"gpu_mhz":null,"gpu_lowest_mhz":null,"gpu_celsius":70.0,"cpu_watts":null,)"
+      R"("dram_watts":null,"ecc_corrected":null,"ecc_uncorrected":0,"thermal_slowdown_seconds":null,)"
+      R"("hardware_slowdown_seconds":null,"power_cap_seconds":null}],"series":[{"gpu_watts":500.0,)"
+      R"("gpu_mhz":null,"gpu_celsius":70.0,"cpu_watts":null}]}})"
+      "\n"));
+  test.verdict = Verdict::Failed;
+  CHECK(holds(test_record(test), R"("gflops_per_watt":null)"));
 }
 
 TEST_CASE("a skipped test has no rate") {

@@ -5,7 +5,8 @@ tandem_test(machine.topologies LABELS sanitize COMMAND
   sh -c [[test -n "$TANDEM_DATA_DIR" || exit 77 && exec "$@"]] sh $<TARGET_FILE:machine_test> "[topologies]")
 
 add_library(fake_nvml MODULE fake_nvml.cpp)
-tandem_test_program(doctor_test SOURCES doctor_test.cpp LIBRARIES tandem_machine)
+target_link_options(fake_nvml PRIVATE LINKER:-soname,libnvidia-ml.so.1)
+tandem_test_program(doctor_test SOURCES doctor_test.cpp meter_test.cpp LIBRARIES tandem_machine)
 target_compile_definitions(doctor_test PRIVATE FAKE_NVML="$<TARGET_FILE:fake_nvml>")
 add_dependencies(doctor_test fake_nvml)
 tandem_test(machine.doctor LABELS sanitize COMMAND $<TARGET_FILE:doctor_test>)

@@ -170,7 +170,7 @@ TEST_CASE("The sensors give what NVML tells and nothing else") {
   CHECK(reading.hardware_slowdown == false);
   CHECK_FALSE(reading.link_generation);  // not supported
   CHECK_FALSE(reading.best_link_width);  // zero
-  CHECK_FALSE(reading.celsius);          // no such function
+  CHECK_FALSE(reading.watts);            // no such function
   CHECK_FALSE(GpuSensors("0000:02:00.0", FAKE_NVML).read().link_width);
   CHECK_FALSE(GpuSensors("0000:01:00.0", "libno-such-driver.so").read().link_width);
 }

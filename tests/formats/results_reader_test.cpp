@@ -1,0 +1,105 @@
+#include "formats/results_reader.hpp"
+
+#include <cmath>
+#include <fstream>
+
+#include "formats/results_file.hpp"
+#include "formats/scratch_folder.hpp"
+#include "formats/text_checks.hpp"
+#include "support/catch.hpp"
+
+namespace tandem::test {
+namespace {
+
+using Kinds = std::vector<std::string>;
+
+std::string record(const std::string& kind, const std::string& more = "") {
+  return R"({"format":"tandem-hpl-results","format_version":1,"record":")" + kind + '"' + more + "}\n";
+}
+
+struct Reading {
+  Kinds kinds;
+  ResultsEnd end;
+  std::string error;
+};
+
+Reading read(
+    const std::string& text, const std::function<void(const Record&)>& visit = [](const Record&) {}) {
+  const ScratchFolder folder;
+  std::ofstream(folder / "r.jsonl") << text;
+  Reading reading;
+  reading.error = input_error_of([&] {
+    reading.end = read_results(folder / "r.jsonl", [&](const Record& record) {
+      reading.kinds.push_back(record.kind);
+      visit(record);
+    });
+  });
+  return reading;
+}
+
+TEST_CASE("records of any kind and length come in order") {
+  for (std::size_t padding = 4010; padding < 4030; ++padding) {  // around the size of the reader's buffer
+    const std::string text = record("run") + record("new", R"(,"a":")" + std::string(padding, '[') + '"');
+    CHECK(read(text + record("end")).kinds == Kinds{"run", "new", "end"});
+    CHECK(read(text.substr(0, text.size() - 1)).end.whole_bytes == std::ssize(text) - 1);
+  }
+  CHECK(read("").error.empty());
+}
+
+TEST_CASE("a file that is cut at any byte gives its whole records") {
+  const std::string run = record("run");
+  const std::string text = run + test_record({0, {}, Verdict::Skipped, "Z\u00FCrich \"{"});
+  for (std::size_t size = 1; size <= text.size(); ++size) {
+    CAPTURE(size);
+    const Reading reading = read(text.substr(0, size));
+    const std::size_t whole = (size + 1 >= run.size() ? 1 : 0) + (size + 1 >= text.size() ? 1 : 0);
+    const bool lacks_newline = size + 1 == run.size() || size + 1 == text.size();
+    const bool is_torn = !lacks_newline && size != run.size() && size != text.size();
+    REQUIRE(reading.error.empty());
+    REQUIRE(reading.kinds.size() == whole);
+    REQUIRE(reading.end.torn_line.value_or(0) == static_cast<Index>(is_torn ? whole + 1 : 0));
+    REQUIRE(reading.end.whole_bytes == static_cast<Index>(is_torn ? whole * run.size() : size));
+    REQUIRE(reading.end.lacks_newline == lacks_newline);
+  }
+  CHECK(read(run + run.substr(0, 9) + std::string(99, '\0')).end.torn_line == 2);
+}
+
+TEST_CASE("a file reads the same after an editor has saved it") {
+  std::string run = record("run");
+  run.insert(run.size() - 1, "\r");
+  CHECK(read("\uFEFF" + run + " \r\n" + record("end") + "\n").kinds == Kinds{"run", "end"});
+  CHECK(holds(read(std::string("\xFF\xFE{\0", 4)).error, "UTF-16"));
+}
+
+TEST_CASE("any other fault is named with its file and line") {
+  const std::string run = record("run");
+  CHECK(holds(read("HPLinpack benchmark input file").error, "r.jsonl, line 1: this is not a results file"));
+  CHECK(holds(read(R"({"ranks":[]})").error, "not a results file"));
+  CHECK(holds(read(std::string("\0data", 5)).error, "not a results file"));
+  CHECK(holds(read(record("test")).error, "does not start with a run"));
+  CHECK(holds(read(run + run.substr(0, 50) + run).error, "line 2: the line is not one whole"));
+  CHECK(holds(read(run + "a note").error, "line 2"));
+  CHECK(holds(read(run + R"({"format":"tandem-hpl-results","format_version":2})").error, "version is 2"));
+  CHECK(holds(read(run + std::string(100'000, '[')).error, "nested"));
+  CHECK(holds(read(run, [](const Record& first) { verdict_of(first); }).error,
+              "line 1: the record is damaged: key 'verdict' not found"));
+  const auto error_of = [](const char* path) { return input_error_of([&] { read_results(path, {}); }); };
+  CHECK(holds(error_of("/"), "directory"));
+  CHECK(holds(error_of("/no/such.jsonl"), "cannot read /no/such.jsonl"));
+  CHECK(holds(error_of("/dev/zero"), "longer than 256.00 MiB"));
+}
+
+TEST_CASE("measured numbers come back as they were written") {
+  const auto fields = nlohmann::json::parse(test_record(
+      {0, {}, Verdict::Failed, "", Result{.seconds = 0.1, .gflops = -HUGE_VAL, .check = Check{NAN}}}));
+  CHECK(real_at(fields, "seconds") == 0.1);
+  CHECK(real_at(fields, "gflops") == -HUGE_VAL);
+  CHECK(std::isnan(real_at(fields, "residual").value()));
+  CHECK_FALSE(real_at(fields, "telemetry"));
+  CHECK_FALSE(real_at(fields, "absent"));
+  CHECK_THROWS_AS(real_at(fields, "variant"), BadRecord);
+  CHECK(verdict_of({.fields = fields}) == Verdict::Failed);
+}
+
+}  // namespace
+}  // namespace tandem::test
