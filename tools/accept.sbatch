@@ -36,7 +36,7 @@ while (($#)); do
     --node-input) node_input=("${2:?$1 needs a file}") && shift ;;
     --system-input) system_input=("${2:?$1 needs a file}") && shift ;;
     -N* | -P* | -Q*) fail "$1 cannot suit both one node and all; give --node-input or --system-input" ;;
-    --device | --threads | --threads-per-core | --bind | --*-affinity | --cpu-share | --*-memory | --time)
+    --device | --threads | --threads-per-core | --bind | --*-affinity | --cpu-share | --gpu-memory | --time)
       options+=("$1" "${2:?$1 needs a value}") plan_options+=("$1" "$2") && shift
       ;;
     *) options+=("$1") ;;

@@ -9,25 +9,9 @@
 namespace tandem::acceptance {
 namespace {
 
-// Later faults may be no more than the first one's consequences.
-void blame_first_faults(const Part& part, const std::vector<Fault>& faults, Inquiry& inquiry) {
-  for (const Fault& fault : faults) {
-    if (fault.first_column != faults.front().first_column) continue;
-    const Member& member = part.run->opening.members[fault.rank];
-    std::string problem = fmt::format(
-        "{} stage: its {} corrupted a value, by {:.3g} times the rounding bound, while columns {} to {} were "
-        "eliminated",
-        name_of(part.stage), fault.on_gpu ? "GPU" : "CPU", fault.error, fault.first_column + 1,
-        fault.end_column);
-    inquiry.miss(fault.on_gpu
-                     ? blame_gpu(member, fault.rank, std::move(problem))
-                     : Culprit{member.host, {fault.rank}, "", member.host_serial, std::move(problem)});
-  }
-}
-
 void blame_failure(const Part& part, const Solve& failure, Inquiry& inquiry) {
   if (!failure.faults.empty()) {
-    blame_first_faults(part, failure.faults, inquiry);
+    for (const Fault& fault : failure.faults) inquiry.miss(blame(part.run->opening, part.stage, fault));
     return;
   }
   inquiry.miss(part.blame(fmt::format(

@@ -18,7 +18,9 @@ struct Entrant {
 };
 using Entrants = std::vector<Entrant>;
 
-std::string show_rate(double gflops) { return fmt::format("{:.{}f} GFLOP/s", gflops, gflops < 100 ? 2 : 1); }
+std::string show_rate(double gflops) {
+  return gflops < 100 ? fmt::format("{:.4g} GFLOP/s", gflops) : fmt::format("{:.1f} GFLOP/s", gflops);
+}
 
 Figure figure_of(const Series& series) {
   std::vector<double> rates;
@@ -178,7 +180,7 @@ void judge_rates(const Criteria& criteria, const std::vector<Part>& parts, Roste
   require("min-gpu-gflops", "Each GPU alone", criteria.min_gpu_gflops, Role::Gpu);
   require("min-node-gflops", "Each node alone", criteria.min_node_gflops, Role::Node);
   if (scope == Scope::Machine) {
-    require("min-system-gflops", "Whole system", criteria.min_system_gflops, Role::System);
+    require("min-system-gflops", "The whole system", criteria.min_system_gflops, Role::System);
     if (criteria.min_rpeak_share)
       findings.push_back(share_of_peak(*criteria.min_rpeak_share, criteria.rpeak_gflops, entrants));
   }

@@ -106,6 +106,16 @@ Culprit blame(const Opening& opening, const std::vector<int>& ranks, std::string
   return {.host = first.host, .ranks = ranks, .serial = first.host_serial, .problem = std::move(problem)};
 }
 
+Culprit blame(const Opening& opening, Stage stage, const Fault& fault) {
+  const Member& member = opening.members[fault.rank];
+  std::string problem = fmt::format(
+      "{} stage: its {} corrupted a value, by {:.3g} times the rounding bound, while columns {} to {} were "
+      "eliminated",
+      name_of(stage), fault.on_gpu ? "GPU" : "CPU", fault.error, fault.first_column + 1, fault.end_column);
+  if (fault.on_gpu) return blame_gpu(member, fault.rank, std::move(problem));
+  return {member.host, {fault.rank}, "", member.host_serial, std::move(problem)};
+}
+
 std::vector<Part> parts_of(const Evidence& evidence) {
   std::vector<Part> parts;
   for (const RunEvidence& run : evidence.runs()) {

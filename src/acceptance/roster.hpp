@@ -57,6 +57,7 @@ std::vector<Part> parts_of(const Evidence& evidence);
 
 /// Names those ranks as closely as their number allows.
 Culprit blame(const Opening& opening, const std::vector<int>& ranks, std::string problem);
+Culprit blame(const Opening& opening, Stage stage, const Fault& fault);
 Culprit blame_gpu(const Member& member, int rank, std::string problem);
 Culprit blame_node(const NodeFigures& node, std::string problem);
 

@@ -17,7 +17,7 @@
 namespace tandem::acceptance {
 namespace {
 
-constexpr Index kFailuresLogged = 10;  // in one round
+constexpr Index kFailuresLogged = 10;       // in one round
 constexpr double kSecondsBetweenSyncs = 1;  // so that tiny solves do not wait for the disk
 
 std::string span_of(const std::vector<double>& values, int digits) {
@@ -123,7 +123,9 @@ std::string Scribe::describe_solves(const Round& round) const {
     if (solve.verdict == Verdict::Passed) {
       rates.push_back(solve.gflops);
     } else if (++failed <= kFailuresLogged) {
-      const Culprit culprit = blame(evidence_.runs().front().opening, solve.ranks, solve.reason);
+      const Opening& opening = evidence_.runs().front().opening;
+      const Culprit culprit = solve.faults.empty() ? blame(opening, solve.ranks, solve.reason)
+                                                   : blame(opening, round.stage, solve.faults.front());
       failures += added_line(fmt::format("  {}: {}", identify(culprit), culprit.problem));
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "acceptance/host_list.hpp"
+#include "campaign/choices.hpp"
 #include "formats/input_error.hpp"
 
 namespace tandem::acceptance {
@@ -28,6 +29,12 @@ int Settings::repeats_of(Stage stage) const {
   // The whole system's solve is the long one.
   const bool needs_spread = criteria.max_spread.value_or(kAnyDistance) < kAnyDistance;
   return repeats.value_or(stage == Stage::System && !needs_spread ? 1 : kUsualRepeats);
+}
+
+std::optional<double> Settings::time_for_a_solve() const {
+  const bool only_burns = asks_for(*this, Stage::BurnIn) && !asks_for(*this, Stage::System);
+  const bool is_short = only_burns && !criteria.has_contract_rate() && burn_in_seconds < Goal::kUsualSeconds;
+  return !solve_seconds && is_short ? burn_in_seconds : solve_seconds;
 }
 
 void require_consistent(const Settings& settings) {

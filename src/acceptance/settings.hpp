@@ -20,6 +20,9 @@ struct Settings {
 
   /// For all stages but the network's and the burn-in.
   [[nodiscard]] int repeats_of(Stage stage) const;
+
+  /// `solve_seconds`, or else what keeps a short burn-in from being one long solve, if no rate is at stake.
+  [[nodiscard]] std::optional<double> time_for_a_solve() const;
 };
 
 struct Agenda {

@@ -31,7 +31,7 @@ class Acceptance {
         settings_(settings_of(command, config_)),
         provenance_(describe_invocation(command.arguments)),
         wanted_{.overrides = command.overrides,
-                .seconds = settings_.solve_seconds,
+                .seconds = settings_.time_for_a_solve(),
                 .launched = job.world().size()} {
     reconcile(command.overrides, false);
     read_input();
@@ -59,7 +59,7 @@ class Acceptance {
     world.reduce(quiet, Reduction::Max);
     Index passes = 0;
     job_.interruptible([&] { passes = work(crew, quiet.front()); },
-                       [&](std::string_view signal) { if (scribe_) scribe_->interrupt(signal); });
+                       [&](std::string_view signal) { scribe_.value().interrupt(signal); }, crew.scribe);
     return passes != 0 ? ExitCode::Success : ExitCode::CriterionMissed;
   }
 

@@ -110,6 +110,14 @@ TEST_CASE("stages run in their order, where there is something to test") {
   check_refusal([&] { agenda_of(alone, true, 2); }, "one node");
 }
 
+TEST_CASE("a short burn-in has short solves, unless that would cost a rate") {
+  const std::string config = "stages = burn-in\nduration = 30s";
+  CHECK(settings_from({}, config).time_for_a_solve() == 30);
+  CHECK(settings_from({"--time", "1m"}, config).time_for_a_solve() == 60);
+  CHECK(!settings_from({"--min-system-gflops", "1"}, config).time_for_a_solve());
+  CHECK(!settings_from({"--stages", "system,burn-in"}, config).time_for_a_solve());
+}
+
 TEST_CASE("lists of hosts") {
   CHECK(expand_hosts("login,n[08-10,7]") == Names{"login", "n08", "n09", "n10", "n7"});
   CHECK(expand_hosts("r[1-2]n[9-10]x") == Names{"r1n9x", "r1n10x", "r2n9x", "r2n10x"});

@@ -206,12 +206,13 @@ TEST_CASE("wrong solutions are traced") {
     run.rounds[3].solves[1].digest = "y";
     CHECK(culprits(judge({run})) == Names{"same-bits: n0, ranks 0-1", "same-bits: n1, ranks 2-3"});
   }
-  SECTION("to the first fault") {
+  SECTION("to the GPU or the CPU that the checksums name") {
     Solve& solve = run.rounds[4].solves[0];
     solve.verdict = Verdict::Failed;
     CHECK(culprits(judge({run})) == Names{"residuals: the system"});
-    solve.faults = {{.rank = 3, .on_gpu = true, .first_column = 0}, {.rank = 0, .first_column = 512}};
-    CHECK(culprits(judge({run})) == Names{"residuals: n1, rank 3, GPU pci1, serial S3"});
+    solve.faults = {{.rank = 3, .on_gpu = true}, {.rank = 0, .on_gpu = false}};
+    CHECK(culprits(judge({run})) ==
+          Names{"residuals: n1, rank 3, GPU pci1, serial S3", "residuals: n0, rank 0"});
   }
 }
 
