@@ -15,6 +15,8 @@ std::string shortcoming(const RunEvidence& run) {
   for (const Stage stage : run.opening.stages) {
     const auto index = static_cast<int>(stage);
     if (!run.finished.at(index)) {
+      if (run.rounds.at(index) == 0)
+        return fmt::format("the run was cut short with no result of the {} stage", name_of(stage));
       return fmt::format("the run was cut short in the {} stage, after {}", name_of(stage),
                          show_count(run.rounds.at(index), "round"));
     }

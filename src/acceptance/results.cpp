@@ -209,7 +209,13 @@ std::string opening_lines(const Provenance& provenance, const std::optional<Swee
          record_line("acceptance", write(opening));
 }
 
-std::string line_of(const TestRecord& test, Stage stage) {
+std::string line_of(TestRecord test, Stage stage) {
+  // Over hours these lists would make up most of the file, and the round has what a verdict needs of them.
+  if (stage == Stage::BurnIn && test.result) {
+    test.result->balance.clear();
+    test.result->compute_seconds.clear();
+    if (test.telemetry) test.telemetry = Telemetry{.power = test.telemetry->power};
+  }
   Json fields = test_fields(test);
   fields["stage"] = name_of(stage);
   return record_line("test", fields);

@@ -14,7 +14,7 @@ namespace tandem::acceptance {
 std::string opening_lines(const Provenance& provenance, const std::optional<Sweep>& sweep,
                           const Opening& opening);
 std::string line_of(const Round& round);
-std::string line_of(const TestRecord& test, Stage stage);
+std::string line_of(TestRecord test, Stage stage);
 std::string line_of(const StageEnd& end);
 /// It marks the run as ended. Readers judge the records again, and do not take its word.
 std::string line_of(const Assessment& assessment);

@@ -23,7 +23,8 @@ class Stages {
   explicit Stages(const Campaign& campaign)
       : campaign_(campaign), ranks_(campaign.crew.ranks), scribe_(campaign.scribe) {}
 
-  void run(Stage stage) {
+  /// Whether the next stage can follow.
+  bool run(Stage stage) {
     stage_ = stage;
     if (scribe_ != nullptr) scribe_->begin_stage(stage);
     wait_for_others();
@@ -38,6 +39,7 @@ class Stages {
       solve(ranks_, campaign_.session, problems.system);
     }
     if (scribe_ != nullptr) scribe_->end_stage();
+    return !any(broken_);
   }
 
  private:
@@ -73,6 +75,7 @@ class Stages {
       Trial trial(session, campaign_.crew.launch_rank, campaign_.provenance, problem,
                   campaign_.problems.threshold);
       repeat([&] {
+        if (stage_ == Stage::Gpu) return solve_on_own_gpu(trial, problem);
         if (scribe != nullptr) scribe->begin_test(problem);
         const TestRecord test = trial.run(tests_, on_progress);
         if (stage_ >= Stage::System) ++tests_;
@@ -80,6 +83,18 @@ class Stages {
         return trial.account_of(test);
       });
     });
+  }
+
+  // An uncorrected error usually ends in a failed CUDA call. No other rank waits for this one, so the
+  // failure can go on record, with the GPU's name, where in any other stage it has to abort the job.
+  Round solve_on_own_gpu(Trial& trial, const Problem& problem) {
+    if (broken_) return {};
+    try {
+      return trial.account_of(trial.run(0, {}));
+    } catch (const std::runtime_error& failure) {
+      broken_ = true;
+      return trial.account_of({0, problem, Verdict::Failed, failure.what()});
+    }
   }
 
   // It stops early if nothing could be solved, which the verdict then shows.
@@ -116,7 +131,7 @@ class Stages {
       append(all.gpus, part.gpus);
       append(all.links, part.links);
     }
-    scribe_->add(all);
+    if (stage_ == Stage::Network || !all.solves.empty()) scribe_->add(all);
   }
 
   // A rank that has finished, or sits out, must allow as much time as the one that it waits for may need.
@@ -132,7 +147,8 @@ class Stages {
   Scribe* scribe_;
   Stage stage_ = Stage::Gpu;
   double start_ = 0;
-  Index tests_ = 0;  // of the whole system
+  bool broken_ = false;  // this rank's GPU
+  Index tests_ = 0;      // of the whole system
 };
 
 }  // namespace
@@ -146,7 +162,9 @@ double longest_silence(const Problems& problems, const RankInfo& own) {
 
 void run_stages(const Campaign& campaign, const std::vector<Stage>& stages) {
   Stages runner(campaign);
-  for (const Stage stage : stages) runner.run(stage);
+  for (const Stage stage : stages) {
+    if (!runner.run(stage)) return;
+  }
 }
 
 }  // namespace tandem::acceptance

@@ -20,7 +20,9 @@ add_dependencies(faulty_xhpl faulty_nvml)
 
 function(acceptance_suite suite program)
   tandem_test(acceptance.${suite} COMMAND env XHPL=$<TARGET_FILE:${program}> MPIEXEC=${MPIEXEC_EXECUTABLE}
-    FAULTY_NVML=$<TARGET_FILE_DIR:faulty_nvml> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/app:${PROJECT_SOURCE_DIR}/tests/cluster
+    OMPI_MCA_odls_base_sigkill_timeout=0 # or mpirun lingers for 2 s after each rejection
+    FAULTY_NVML=$<TARGET_FILE_DIR:faulty_nvml>
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/app:${PROJECT_SOURCE_DIR}/tests/cluster
     ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.py)
 endfunction()
 acceptance_suite(command xhpl)

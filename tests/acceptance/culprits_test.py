@@ -78,7 +78,7 @@ class CpuNodes(FaultyNodes):
         self.await_tests(2)
         os.kill(self.ranks()[1], signal.SIGKILL)
         self.log_of_failure()
-        self.assertRegex(self.shell("xhpl report r.jsonl", 3), "(?s)cut short in the burn-in.*Verdict: +incomplete")
+        self.assertRegex(self.shell("xhpl report r.jsonl", 3), "(?s)cut short .* the burn-in.*Verdict: +incomplete")
 
     def test_runs_of_their_own_outlive_a_killed_node(self) -> None:
         own_run = f"{CPUS} {ANY_SPEED} -N 300 --one-of 'node[1-4]' --stages node,burn-in --json $node.jsonl"
@@ -90,7 +90,7 @@ class CpuNodes(FaultyNodes):
         self.shell(f'"{NODES[0]}" --nodes 3 sh rank true')
         self.verdict("healthy", "node1.jsonl")
         report = self.shell("xhpl report node*.jsonl --html page.html", 3)
-        self.assertRegex(report, "node2.*: the run was cut short in the burn-in stage")
+        self.assertRegex(report, "node2.*: the run was cut short .* the burn-in stage")
         self.assertRegex(report, "(?s)node4: it is absent.*Verdict: +incomplete")
         self.assertNotRegex(report, "node[13][,:]")
         self.assertTrue(all(f"node{number}" in self.read("page.html") for number in range(1, 5)))
@@ -132,6 +132,12 @@ class GpuNodes(FaultyNodes):
         self.assertEqual(self.culprits("host"), {"present": {"node2"}, "gpus": {""}})
         self.assertIn("the GPU 0000:e1:00.0, serial SN-1, of rank 3 cannot be used: it has fallen off", log)
         self.assertEqual([solve["ranks"] for solve in self.solves("system")], [[0, 1, 4, 5]])
+
+    def test_a_gpu_that_breaks_down_is_named(self) -> None:
+        log = self.launch_on_gpus("[ $rank != 3 ] || FAULT_CRASH=250", f"{ANY_SPEED} -N 1500 --nb 256")
+        self.assertEqual(self.culprits("ranks", "serial"), {"residuals": {"[3] SN-1"}, "complete": {"[] "}})
+        self.assertIn("1 of 1 solve failed: uncorrectable ECC error", log)
+        self.assertEqual(len(self.solves("gpu")), 1 + 5 * 3)
 
     def test_ranks_that_share_a_gpu_soak_it_once(self) -> None:
         self.wrap("FAULT_GPUS=1")

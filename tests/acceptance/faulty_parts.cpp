@@ -1,6 +1,7 @@
 // Hardware that fails as a rank's environment says:
 //   FAULT_GFLOPS    DGEMM is held to this rate. It sleeps, so that ranks which share a core keep their pace.
 //   FAULT_ERROR     is added to one element of every large product.
+//   FAULT_CRASH     DGEMM fails on products with more rows than this.
 //   FAULT_GPUS      The node has this many GPUs, whose work the host does.
 //   FAULT_DEAD_GPU  The one with this number cannot be opened.
 #include <cblas.h>
@@ -46,6 +47,7 @@ void faulty_dgemm(CBLAS_ORDER order, CBLAS_TRANSPOSE turn_a, CBLAS_TRANSPOSE tur
                   double beta, double* c, blasint ldc) {
   const auto start = std::chrono::steady_clock::now();
   sound_dgemm(order, turn_a, turn_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  if (m > fault("FAULT_CRASH", 1e9)) throw std::runtime_error("uncorrectable ECC error encountered");
   if (m < 40 || n < 40) return;  // a panel's
   c[m / 2 + Index{ldc} * (n / 2)] += fault("FAULT_ERROR");
   std::this_thread::sleep_until(start +

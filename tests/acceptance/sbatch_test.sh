@@ -27,4 +27,4 @@ submit --node-input "$input" --duration 1h
 timeout 120 sh -c "until grep -qs PASSED xhpl-accept-$job/nodes/*.log; do sleep 0.2; done"
 scancel --batch --signal=USR1 "$job"
 ends_with 3
-grep "cut short in the burn-in stage" "slurm-$job.out"
+grep "cut short .* the burn-in stage" "slurm-$job.out"
