@@ -91,7 +91,8 @@ void Reporter::interrupt(std::string_view signal) {
   std::string text =
       fmt::format("Stopped by {} with {} of {} finished", signal, finished_, show_count(tests_, "test"));
   if (finished_ < tests_) text += fmt::format(" and {:.1f}% of the next", 100 * fraction_);
-  if (results_) text += fmt::format("; to go on, add --resume {}", results_->name());
+  if (results_ && results_->is_claimed())
+    text += fmt::format("; to go on, add --resume {}", results_->name());
   log_.write(added_line(text));
   log_.close();
 }

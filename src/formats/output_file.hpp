@@ -41,6 +41,7 @@ class OutputFile {
   /// Makes a regular file this process's alone, until it is closed or the process ends. Throws InputError if
   /// it is another's. Not all file systems have locks, so a write also fails once anyone else has appended.
   void claim();
+  [[nodiscard]] bool is_claimed() const { return claimed_size_.has_value(); }
 
   /// Drops all but the first `bytes` of a claimed file.
   void truncate(std::int64_t bytes);

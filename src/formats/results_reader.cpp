@@ -53,20 +53,24 @@ void limit_depth(std::string_view line) {
   }
 }
 
-// A kill leaves the start of a record, and a crash may leave zeros in the place of the rest.
-bool could_be_torn(std::string_view line) {
+// For a line that is not valid JSON. A kill leaves the start of one record, and a crash may leave zeros in
+// the place of the rest. Nothing else may pass for that, since --resume removes it.
+void require_torn(std::string_view line, bool is_first) {
   const std::string opening = fmt::format(R"({{"format":"{}")", kResultsFormat);
   const std::string_view written = line.substr(0, line.find_last_not_of('\0') + 1);
-  return !line.ends_with('\n') && (written.starts_with(opening) || opening.starts_with(written));
+  const bool opens_record = written.starts_with(opening) || opening.starts_with(written);
+  if (is_first && !opens_record) throw BadRecord(kNotResults);
+  if (opens_record && written.find(opening, 1) != std::string_view::npos)
+    throw BadRecord("the line has parts of several records; each must end with a line feed");
+  if (!opens_record || line.ends_with('\n')) throw BadRecord("the line is not one whole JSON record");
 }
 
 std::string kind_of(const json& fields) {
   if (!fields.is_object() || fields.value("format", json()) != kResultsFormat) throw BadRecord(kNotResults);
-  const json& version = fields.at("format_version");
+  const auto version = fields.at("format_version").get<Index>();
   if (version != kResultsVersion) {
-    throw BadRecord(
-        fmt::format("the format's version is {:.20}, and this xhpl reads version {}; use a newer one",
-                    version.dump(), kResultsVersion));
+    throw BadRecord(fmt::format("the format's version is {}, and this xhpl reads version {}; use a newer one",
+                                version, kResultsVersion));
   }
   return fields.at("record").get<std::string>();
 }
@@ -95,8 +99,7 @@ ResultsEnd read_results(const std::string& path, const std::function<void(const 
         // The library would stop at a zero byte, and take what came before it.
         record.fields = json::parse(text.find('\0') == std::string_view::npos ? text : "", nullptr, false);
         if (record.fields.is_discarded()) {
-          if (!could_be_torn(text))
-            throw BadRecord(is_first ? kNotResults : "the line is not one whole JSON record");
+          require_torn(text, is_first);
           end.torn_line = record.line;
           break;
         }

@@ -8,6 +8,7 @@ namespace {
 
 // Readings of power are moments, or means that lag by up to a second. It takes many to match a counter.
 constexpr double kShortestWithoutCounter = 10;
+constexpr double kLongerThanAClockChange = 0.1;
 
 // Sensors are read a few times a second, so the value at a moment lies between those of two samples.
 template <class Read>
@@ -67,7 +68,8 @@ void add_slowdowns(GpuHealth& health, const GpuLoad& before, const GpuLoad& now,
     total = total.value_or(0) + (slowed ? seconds : 0);
   };
   // The board's flag is also up for a moment whenever the clock changes, so once alone proves nothing.
-  const bool lasts = now.slowdowns->hardware && before.slowdowns && before.slowdowns->hardware;
+  const bool lasts = now.slowdowns->hardware && before.slowdowns && before.slowdowns->hardware &&
+                     seconds >= kLongerThanAClockChange;
   add(health.thermal_slowdown_seconds, now.slowdowns->thermal);
   add(health.hardware_slowdown_seconds, lasts || now.slowdowns->power_brake);
   add(health.power_cap_seconds, now.slowdowns->power_cap);

@@ -77,7 +77,9 @@ TEST_CASE("any other fault is named with its file and line") {
   CHECK(holds(read(R"({"ranks":[]})").error, "not a results file"));
   CHECK(holds(read(std::string("\0data", 5)).error, "not a results file"));
   CHECK(holds(read(record("test")).error, "does not start with a run"));
-  CHECK(holds(read(run + run.substr(0, 50) + run).error, "line 2: the line is not one whole"));
+  CHECK(holds(read(run + run.substr(0, 50) + '\n' + run).error, "line 2: the line is not one whole"));
+  const std::string ended_by_return = run.substr(0, run.size() - 1) + '\r';
+  CHECK(holds(read(ended_by_return + ended_by_return).error, "line 1: the line has parts of several"));
   CHECK(holds(read(run + "a note").error, "line 2"));
   CHECK(holds(read(run + R"({"format":"tandem-hpl-results","format_version":2})").error, "version is 2"));
   CHECK(holds(read(run + std::string(100'000, '[')).error, "nested"));
