@@ -104,7 +104,10 @@ void CudaQueue::add_absolute_row_sums(ConstView a, View sums) {
 }
 
 void CudaQueue::multiply_subtract(ConstView a, ConstView b, View c) {
-  if (a.cols > 0) launch(c, [=, this] { blas_.multiply_subtract(a, b, c); });
+  if (a.cols == 0) return;
+  launch(c, [=, this] {
+    if (!try_thin_product(stream(), leaf_limits_, a, b, c)) blas_.multiply_subtract(a, b, c);
+  });
 }
 
 void CudaQueue::solve_unit_lower(ConstView l, View b) {

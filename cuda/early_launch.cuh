@@ -27,13 +27,13 @@ __device__ inline void admit_next_kernel() {
 
 /// Only for code built for sm_90 or later: older code would not wait.
 template <class... Parameters, class... Arguments>
-void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, bool as_cluster,
+void launch_early(void (*kernel)(Parameters...), dim3 blocks, unsigned threads, bool as_cluster,
                   cudaStream_t stream, Arguments... arguments) {
   cudaLaunchAttribute attributes[2] = {};
   attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attributes[0].val.programmaticStreamSerializationAllowed = 1;
   attributes[1].id = cudaLaunchAttributeClusterDimension;
-  attributes[1].val.clusterDim = {blocks, 1, 1};
+  attributes[1].val.clusterDim = {blocks.x, 1, 1};
   const cudaLaunchConfig_t config{blocks, threads, 0, stream, attributes, as_cluster ? 2U : 1U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel of the panel");
 }

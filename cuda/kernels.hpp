@@ -44,6 +44,9 @@ void factor_leaf(cudaStream_t stream, const LeafLimits& limits, LeafMailboxes& m
 Index widest_substitution(ConstView b);
 void solve_unit_lower(cudaStream_t stream, const LeafLimits& limits, ConstView l, View b);
 
+/// c -= a b, if that is a thin product within a panel and the GPU has early launches.
+bool try_thin_product(cudaStream_t stream, const LeafLimits& limits, ConstView a, ConstView b, View c);
+
 /// cudaSuccess if this build has code that the current device runs.
 cudaError_t find_kernels();
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/fork_join.hpp"
+#include "engine/host_kernels.hpp"
 #include "tandem/hardware.hpp"
 
 namespace tandem {
@@ -93,6 +94,7 @@ class WorkerPool {
   void set_driver_awake(bool awake);
   void stop();
 
+  host::SerialBlas serial_blas_;  // OpenBLAS's own threads would fight with these
   int threads_;
   bool driver_has_core_;
 

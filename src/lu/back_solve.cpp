@@ -97,8 +97,30 @@ class BackSolve {
 
   void subtract(Range rows, Range cols) {
     for (const Slab& slab : context_.matrix.slabs(cols)) {
-      queue_.multiply_subtract(slab.values.row_block(rows), x_.row_block(slab.cols), sums_.row_block(rows));
+      const ConstView u = slab.values.row_block(rows);
+      if (!slab.resident && context_.layout.streams()) {
+        subtract_with_cores(u, x_.row_block(slab.cols), sums_.row_block(rows));
+      } else {
+        queue_.multiply_subtract(u, x_.row_block(slab.cols), sums_.row_block(rows));
+      }
     }
+  }
+
+  // The GPU reads a `u` on the host at the link's speed, which is that of some eight cores.
+  void subtract_with_cores(ConstView u, ConstView x, View sums) {
+    HostQueue& cores = context_.queues.host_update;
+    const Range theirs{0, u.rows * cores.threads() / (cores.threads() + 8)};
+    const Range mine{theirs.end, u.rows};
+    const View host_x = context_.buffers.host_x.row_block({0, x.rows});
+    const View host_sums = context_.buffers.host_sums.row_block(theirs);
+
+    queue_.copy(x, host_x);
+    queue_.copy(sums.row_block(theirs), host_sums);
+    cores.follow(queue_);
+    cores.multiply_subtract(u.row_block(theirs), host_x, host_sums);
+    queue_.multiply_subtract(u.row_block(mine), x, sums.row_block(mine));
+    queue_.follow(cores);
+    queue_.copy(host_sums, sums.row_block(theirs));
   }
 
   const Context& context_;

@@ -11,6 +11,12 @@ constexpr double kUsable = 0.97;
 // GPU's is steady, but each reading of it is not, since its updates overlap.
 constexpr double kNewCpuWeight = 0.8;
 constexpr double kNewGpuWeight = 0.4;
+// The part of the GPU's next update by which the cores may lag. A take-over is slow, and delays their next
+// start.
+constexpr double kTolerableLag = 0.5;
+// The next update is divided before the backlog is known, so taking off all of it would set the share
+// swinging.
+constexpr double kBacklogWeight = 0.4;
 
 }  // namespace
 
@@ -24,11 +30,16 @@ Index Balancer::border(Range cols, double flops_per_column, double other_columns
   const bool in_tail =
       count * flops_per_column < tuning_.shortest_shared_update * (rates_.gpu + rates_.cpu) * 1e9;
   if (in_tail && !is_fixed()) return cols.end;
-  const Index border = round_up(
-      cols.end -
-          std::min<Index>(cols.size(), std::llround(share() * (is_fixed() ? count : count + other_columns))),
-      tuning_.split_unit);
+  double wanted = share() * count;
+  if (!is_fixed())
+    wanted += share() * other_columns - kBacklogWeight * backlog_ / std::max(flops_per_column, 1.0);
+  const Index border =
+      round_up(cols.end - std::clamp<Index>(std::llround(wanted), 0, cols.size()), tuning_.split_unit);
   return cols.end - border < tuning_.split_unit ? cols.end : border;
+}
+
+double Balancer::tolerable_backlog(double next_flops) const {
+  return kTolerableLag * next_flops * rates_.cpu / rates_.gpu;
 }
 
 void Balancer::observe(const Effort& gpu, const Effort& cpu) {

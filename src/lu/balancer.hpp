@@ -36,11 +36,18 @@ class Balancer {
   /// worked, and finished nothing.
   void observe(const Effort& gpu, const Effort& cpu);
 
+  /// The flops that the cores may have left of an update when the GPU ends its part, and turns to one of
+  /// `next_flops`. It needs their columns only at the end of that.
+  [[nodiscard]] double tolerable_backlog(double next_flops) const;
+  /// What they do have left, which comes off their next share.
+  void set_backlog(double flops) { backlog_ = flops; }
+
  private:
   Rates first_;
   Rates rates_;
   std::optional<double> fixed_share_;
   Tuning tuning_;
+  double backlog_ = 0;
 };
 
 }  // namespace tandem

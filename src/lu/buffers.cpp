@@ -60,6 +60,10 @@ Buffers::Buffers(const Layout& layout, Arena& engine, Arena& host) {
         engine.vectors(std::min(layout.tuning.stream_tile / 8, layout.local_rows * layout.cpu_cols));
   }
   stream_tiles = engine.vectors(layout.stream_tile, kStreamTiles);
+  if (layout.streams()) {
+    host_x = host.vectors(layout.tuning.back_solve_block);
+    host_sums = host.vectors(layout.local_rows);
+  }
 
   row_vectors = engine.vectors(layout.local_rows, 3);
   col_vectors = engine.vectors(layout.local_cols, 2);

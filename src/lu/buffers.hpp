@@ -81,6 +81,8 @@ struct Buffers {
   View host_u;
   View stream_tiles;  ///< a column each
   View take_over_tile;
+  View host_x;  ///< for the back-solve of streamed columns
+  View host_sums;
 
   // For the back-solve and the check.
   View row_vectors;

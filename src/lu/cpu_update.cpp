@@ -65,19 +65,22 @@ CpuUpdate::CpuUpdate(const Context& context, Panel& panel, ConstView u, View c, 
   context.timeline.note(&PhaseSeconds::update, cores, span_);
 }
 
-double CpuUpdate::hand_over_unstarted(const Context& context) {
+double CpuUpdate::backlog() const {
+  return flops_of({{0, c_.rows}, {0, c_.cols}}, l_.cols) - shared_->finished_flops - handed_over_flops_;
+}
+
+double CpuUpdate::hand_over_beyond(const Context& context, double tolerable) {
   Queue& queue = *context.queues.take_over;
   Streamer streamer(queue, queue, queue, context.buffers.take_over_tile);
-  double flops = 0;
-  for (Index which = std::ssize(shared_->tiles) - 1; which >= 0; --which) {
+  for (Index which = std::ssize(shared_->tiles) - 1; which >= 0 && backlog() > tolerable; --which) {
     if (!shared_->claim(which)) continue;
     const Tile& tile = shared_->tiles[which];
     shared_->handed_over = streamer.multiply_subtract(
         u_ready_, l_.row_block(tile.rows), u_.col_block(tile.cols), c_.block(tile.rows, tile.cols));
-    flops += flops_of(tile, l_.cols);
+    handed_over_flops_ += flops_of(tile, l_.cols);
   }
   context.scheduler.wait(shared_->handed_over);
-  return flops;
+  return handed_over_flops_;
 }
 
 Effort CpuUpdate::effort() const {

@@ -19,8 +19,12 @@ class CpuUpdate {
   /// The end of all of it, whoever did it.
   [[nodiscard]] const Span& span() const { return span_; }
 
-  /// Has the GPU do the tiles that no thread has started, and waits for that. Returns their flops.
-  double hand_over_unstarted(const Context& context);
+  /// The flops that are left to the cores.
+  [[nodiscard]] double backlog() const;
+
+  /// Has the GPU do tiles that no thread has started, until the backlog is `tolerable`, and waits for that.
+  /// Returns their flops.
+  double hand_over_beyond(const Context& context, double tolerable);
 
   /// The tiles finished so far, and the time so far less what has gone into unfinished ones.
   [[nodiscard]] Effort effort() const;
@@ -33,6 +37,7 @@ class CpuUpdate {
   View c_;
   Event u_ready_;
   int threads_;
+  double handed_over_flops_ = 0;
   std::shared_ptr<Shared> shared_;
   Span span_;
 };

@@ -159,11 +159,14 @@ void Updater::account(Update& update) {
     if (span.begin.done() && cpu_end_.signal() != nullptr)
       step.cpu_wait = span.begin.time() - cpu_end_.time();
     cpu_end_ = span.end;
-    // A fault could not be put down to one side if both had worked on a column.
-    if (!balancer_.is_fixed() && checksums_ == nullptr)
-      handed_over_flops_ = update.cpu->hand_over_unstarted(context_);
   }
   balancer_.observe(gpu, cpu);
+  // With checksums, a fault could not be put down to one side if both had worked on a column.
+  if (update.cpu && !balancer_.is_fixed() && checksums_ == nullptr) {
+    const double next_flops = open_.empty() ? 0 : open_.front().engine_flops;
+    handed_over_flops_ = update.cpu->hand_over_beyond(context_, balancer_.tolerable_backlog(next_flops));
+  }
+  balancer_.set_backlog(update.cpu ? update.cpu->backlog() : 0);
 
   const double flops = update.engine_flops + update.cpu_flops;
   const double cpu_flops = update.cpu_flops - handed_over_flops_;

@@ -51,7 +51,6 @@ class Solver::Impl {
 
   Communicator world_;
   Tuning tuning_;
-  host::SerialBlas serial_blas_;
   Workspace workspace_;  // before the pool, whose threads must end first
   WorkerPool pool_;
   std::unique_ptr<Scheduler> scheduler_;

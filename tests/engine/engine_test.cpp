@@ -1,4 +1,6 @@
 // Each operation of the rig's engine against a plain loop, at sizes that cross its tiles and blocks.
+#include <cblas.h>
+
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -73,7 +75,6 @@ class Bench {
         .row_block({0, rows});
   }
 
-  host::SerialBlas serial_blas_;
   std::vector<Allocation> memory_;
   WorkerPool pool_;
   Scheduler scheduler_;
@@ -105,10 +106,21 @@ void check_leaf(Bench& bench, Index rows, Index width, Order order) {
 
 }  // namespace
 
+TEST_CASE("OpenBLAS is single-threaded while there are workers", "[unit]") {
+  const int before = openblas_get_num_threads();
+  openblas_set_num_threads(2);
+  {
+    const WorkerPool pool({.threads = 2});
+    CHECK(openblas_get_num_threads() == 1);
+  }
+  CHECK(openblas_get_num_threads() == 2);
+  openblas_set_num_threads(before);
+}
+
 TEST_CASE("Copies and products work between any layouts", "[engine][small]") {
   Bench bench;
-  for (const auto& [m, n, k] :
-       std::vector<std::array<Index, 3>>{{1, 1, 1}, {70, 1, 9}, {1, 70, 9}, {33, 45, 1}, {301, 203, 65}}) {
+  for (const auto& [m, n, k] : std::vector<std::array<Index, 3>>{
+           {1, 1, 1}, {70, 1, 9}, {1, 70, 9}, {33, 45, 1}, {131, 61, 39}, {301, 203, 65}}) {
     for (const Major major : {Major::Row, Major::Column}) {
       const auto a = bench.random(m, k, Major::Column);
       const auto b = bench.random(k, n, major);

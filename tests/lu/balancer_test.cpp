@@ -45,6 +45,23 @@ TEST_CASE("The share follows a change of load both ways within a few updates", "
   CHECK(after_steps(balancer, 5, 1900, 800) == Approx(0.95).margin(0.06));
 }
 
+TEST_CASE("Cores that start every update late settle at a lag that needs no take-over", "[unit]") {
+  constexpr double kGpu = 3800e9;
+  constexpr double kCpu = 800e9;
+  Balancer balancer({kGpu / 1e9, kCpu / 1e9}, std::nullopt, Tuning::of(true));
+  Index border = balancer.border(kColumns, kColumnFlops);
+  double backlog = 0;
+  for (int update = 0; update < 30; ++update) {
+    const Index next = balancer.border(kColumns, kColumnFlops);
+    const double seconds = kColumnFlops * static_cast<double>(border) / kGpu;
+    backlog += kColumnFlops * static_cast<double>(kColumns.end - border) - 0.9 * seconds * kCpu;
+    CHECK(backlog > 0);
+    CHECK(backlog < balancer.tolerable_backlog(kColumnFlops * static_cast<double>(next)));
+    balancer.set_backlog(backlog);
+    border = next;
+  }
+}
+
 TEST_CASE("Cores that have only just started do not count as slow", "[unit]") {
   Balancer balancer({3800, 800}, std::nullopt, Tuning::of(true));
   const double before = balancer.share();

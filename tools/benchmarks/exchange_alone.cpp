@@ -16,7 +16,9 @@ double rate(Index n) {
   parts.tuning.always_exchanges = true;
   Solver solver(std::make_unique<Solver::Impl>(MPI_COMM_WORLD, site.resources, parts));
   const Index nb = default_block_size(n, {}, site.gpu.has_value());
-  const Result result = solver.solve({.problem = {.n = n, .nb = nb}, .sharing = {.cpu_share = 0}});
+  const Result result = solver.solve(
+      {.problem = {.n = n, .nb = nb}, .sharing = {{kUnlimited, solver.gpu_bytes_available()}, 0.0}});
+  if (result.status == Status::OutOfMemory) throw std::bad_alloc();
   if (!result.check || !result.check->passes(16)) throw std::runtime_error("the solve failed");
   return result.gflops;
 }
