@@ -9,6 +9,7 @@
 #include "acceptance/findings.hpp"
 #include "formats/input_error.hpp"
 #include "grid/narrow.hpp"
+#include "tuning/parameters.hpp"
 #include "tuning/planner.hpp"
 
 namespace tandem::acceptance {
@@ -170,6 +171,7 @@ Problems choose_problems(const Wanted& wanted, const Provenance& provenance, int
   std::map<int, Ranks> by_number;
   for (const RankInfo& each : all) by_number[each.node].push_back(each);
   std::vector<Ranks> nodes;
+  nodes.reserve(by_number.size());
   for (const auto& [number, node] : by_number) nodes.push_back(node);
   const Ranks node = typical(nodes, by_number.at(all[rank].node));
   problems.node = chooser.for_part(node, provenance.limits);
@@ -186,21 +188,11 @@ Problems choose_problems(const Wanted& wanted, const Provenance& provenance, int
   return problems;
 }
 
-Sweep sweep_of(const Problem& problem, double threshold) {
-  const Algorithm& algorithm = problem.algorithm;
-  return {.orders = {problem.n},
-          .block_sizes = {problem.nb},
-          .grids = {problem.grid},
-          .threshold = threshold,
-          .pfacts = {algorithm.pfact},
-          .nbmins = {algorithm.nbmin},
-          .ndivs = {algorithm.ndiv},
-          .rfacts = {algorithm.rfact},
-          .broadcasts = {algorithm.broadcast},
-          .lookaheads = {algorithm.lookahead},
-          .swap = algorithm.swap,
-          .swap_threshold = algorithm.swap_threshold,
-          .update_depth = algorithm.update_depth};
+Sweep Problems::system_sweep() const {
+  Sweep sweep = tuning::sweep_of(system);
+  sweep.threshold = threshold;
+  sweep.update_depth = system.algorithm.update_depth;
+  return sweep;
 }
 
 }  // namespace tandem::acceptance

@@ -25,6 +25,9 @@ struct Problems {
   Problem system;
   double threshold = 0;
   std::vector<std::string> notices;
+
+  /// The system's one test, for the log and the results file.
+  [[nodiscard]] Sweep system_sweep() const;
 };
 
 /// Throws InputError for a check that is off or loosened, a sweep on the command line, or a grid that is not
@@ -34,8 +37,5 @@ void require_acceptable(const Wanted& wanted);
 /// For `rank` of the crew that `provenance` describes. Peers get the same problem. Throws InputError if
 /// a planned one cannot fit.
 Problems choose_problems(const Wanted& wanted, const Provenance& provenance, int rank);
-
-/// A sweep of that one test, for the log and the results file.
-Sweep sweep_of(const Problem& problem, double threshold);
 
 }  // namespace tandem::acceptance

@@ -118,10 +118,8 @@ class Acceptance {
     }
     OutputFile results = create_results_file();
     if (results.notice()) provenance_.notices.push_back(*results.notice());
-    scribe_.emplace(
-        std::move(results), provenance_,
-        crew.is_empty ? std::nullopt : std::optional(sweep_of(problems_.system, problems_.threshold)),
-        opening);
+    scribe_.emplace(std::move(results), provenance_,
+                    crew.is_empty ? std::nullopt : std::optional(problems_.system_sweep()), opening);
   }
 
   [[nodiscard]] OutputFile create_results_file() const {

@@ -21,18 +21,22 @@ PACED = "--max-behind-median 50% --max-network-behind off"
 class FaultyNodes(VerdictTest):
     def wrap(self, script: str) -> None:
         """Writes what each rank's shell does before it starts; it knows $node and $rank."""
-        start = 'node=$(hostname) rank=$OMPI_COMM_WORLD_RANK\nset -a\nLD_LIBRARY_PATH="$FAULTY_NVML:$LD_LIBRARY_PATH"'
+        start = """node=$(hostname) rank=$OMPI_COMM_WORLD_RANK
+            set -a
+            LD_LIBRARY_PATH=$FAULTY_NVML${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"""
         (self.folder / "rank").write_text(f'{start}\n{script}\nexec "$@"\n')
 
     def launch(self, script: str, arguments: str, status: int = 3, layout: str = "") -> str:
         self.wrap(script)
-        return self.shell(f'"{NODES[0]}" --nodes 3 {layout} sh rank "$XHPL" {arguments} --json r.jsonl', status)
+        return self.shell(
+            f'"{NODES[0]}" --nodes 3 {layout} sh rank "$XHPL" {arguments} --json r.jsonl', status
+        )
 
 
 class CpuNodes(FaultyNodes):
     def test_sound_nodes_pass_every_stage(self) -> None:
-        options = f"{CPUS} {ANY_SPEED} -N 400 --duration 0.2s --nodes 3 --min-system-gflops 1e-6 --same-bits require"
-        self.launch("", f"{options} --locate-faults", 0, "--ranks-per-node 2")
+        options = f"{CPUS} {ANY_SPEED} -N 400 --duration 0.2s --nodes 3 --min-system-gflops 1e-6"
+        self.launch("", f"{options} --same-bits require --locate-faults", 0, "--ranks-per-node 2")
         self.verdict("accepted")
         stages = [record["stage"] for record in self.records("r.jsonl", "stage")]
         self.assertEqual(stages, ["node", "network", "system", "burn-in"])
@@ -45,16 +49,22 @@ class CpuNodes(FaultyNodes):
         self.assertRegex(log, r"node2, rank 1.*: node stage: .* behind the median")
 
     def test_ranks_wait_for_a_slow_node_beyond_the_stall_timeout(self) -> None:
-        options = f"{CPUS} {ANY_SPEED} -N 700 --update-depth 8 --nb 8 --stages node --repeat 1 --stall-timeout 2"
+        options = (
+            f"{CPUS} {ANY_SPEED} -N 700 --update-depth 8 --nb 8 --stages node --repeat 1 --stall-timeout 2"
+        )
         self.launch("[ $node != node3 ] || FAULT_GFLOPS=0.012", options, 0)
         self.assertGreater(self.records("r.jsonl", "round")[0]["seconds"], 3)
 
     def test_a_slow_link_is_blamed_on_its_node(self) -> None:
-        script = "[ $node != node3 ] || tc qdisc replace dev eth0 root tbf rate 250mbit burst 256kb latency 50ms"
+        script = (
+            "[ $node != node3 ] || tc qdisc replace dev eth0 root tbf rate 250mbit burst 256kb latency 50ms"
+        )
         self.launch(script, f"{CPUS} -N 10 --stages network --max-network-behind 60%", 3, "--rate 2gbit")
         self.assertEqual(self.culprits("host"), {"max-network-behind": {"node3"}})
         links = [link for each in self.records("r.jsonl", "round") for link in each["links"]]
-        self.assertEqual([link["gb_per_s"] < 0.033 for link in links], [link["second"] == 2 for link in links])
+        self.assertEqual(
+            [link["gb_per_s"] < 0.033 for link in links], [link["second"] == 2 for link in links]
+        )
 
     def test_peers_trace_an_error_that_the_residual_misses(self) -> None:
         self.launch("[ $rank != 2 ] || FAULT_ERROR=1e-14", f"{CPUS} {ANY_SPEED} -N 500 --stages node")
@@ -73,17 +83,22 @@ class CpuNodes(FaultyNodes):
     def test_a_job_that_loses_a_node_keeps_what_it_found(self) -> None:
         with (self.folder / "log").open("w") as log:
             options = f"{CPUS} {ANY_SPEED} -N 400 --stages node,burn-in --duration 1h --json r.jsonl"
-            self.job = subprocess.Popen([*NODES, XHPL, *options.split()], cwd=self.folder, stdout=log, stderr=log)
+            self.job = subprocess.Popen(
+                [*NODES, XHPL, *options.split()], cwd=self.folder, stdout=log, stderr=log
+            )
         self.addCleanup(self.end_job)
         self.await_tests(2)
         os.kill(self.ranks()[1], signal.SIGKILL)
         self.log_of_failure()
-        self.assertRegex(self.shell("xhpl report r.jsonl", 3), "(?s)cut short .* the burn-in.*Verdict: +incomplete")
+        self.assertRegex(
+            self.shell("xhpl report r.jsonl", 3), "(?s)cut short .* the burn-in.*Verdict: +incomplete"
+        )
 
     def test_runs_of_their_own_outlive_a_killed_node(self) -> None:
         own_run = f"{CPUS} {ANY_SPEED} -N 300 --one-of 'node[1-4]' --stages node,burn-in --json $node.jsonl"
         self.wrap(f"""time=0.1s; [ $node != node2 ] || time=1h
-            env -i PATH="$PATH" LD_LIBRARY_PATH="$LD_LIBRARY_PATH" TMPDIR=/dev/shm "$XHPL" {own_run} --duration $time &
+            env -i PATH="$PATH" LD_LIBRARY_PATH="$LD_LIBRARY_PATH" TMPDIR=/dev/shm \\
+                "$XHPL" {own_run} --duration $time &
             until grep -qs '"stage":"burn-in"' $node.jsonl || ! kill -0 $!; do sleep 0.05; done
             [ $node != node2 ] || kill -KILL $!
             wait""")
@@ -104,7 +119,8 @@ class GpuNodes(FaultyNodes):
 
     def test_bad_gpus_are_named(self) -> None:
         script = """FAULT_GFLOPS=0.2; case $rank in
-            1) FAULT_GFLOPS=0.04 ;; 2) FAULT_ERROR=1e-14 ;; 3) FAULT_ERROR=1 ;; 4) FAULT_ECC=1 ;; 5) FAULT_HEAT=1 ;;
+            1) FAULT_GFLOPS=0.04 ;; 2) FAULT_ERROR=1e-14 ;; 3) FAULT_ERROR=1 ;;
+            4) FAULT_ECC=1 ;; 5) FAULT_HEAT=1 ;;
             esac"""
         options = f"{PACED} -N 1000 --nb 64 --update-depth 64 --stages gpu --cpu-share 0.5 --repeat 2"
         self.launch_on_gpus(script, options)
@@ -141,7 +157,9 @@ class GpuNodes(FaultyNodes):
 
     def test_ranks_that_share_a_gpu_soak_it_once(self) -> None:
         self.wrap("FAULT_GPUS=1")
-        options = "accept --threads 1 --transport staged -N 300 --stages gpu --soak 0.2s --gpus 1 --json r.jsonl"
+        options = (
+            "accept --threads 1 --transport staged -N 300 --stages gpu --soak 0.2s --gpus 1 --json r.jsonl"
+        )
         self.shell(f'"$MPIEXEC" -n 2 sh rank "$XHPL" {options}')
         rounds = self.records("r.jsonl", "round")
         self.assertEqual([each["soak"] for each in rounds[-4:]], [True, False, False, False])
