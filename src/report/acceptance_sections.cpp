@@ -43,7 +43,7 @@ Banner banner_of(const Assessment& assessment) {
       named.push_back(node.host);
     }
   }
-  if (!named.empty()) banner.sentences.push_back(fmt::format("To be looked at: {}.", show_hosts(named)));
+  if (!named.empty()) banner.sentences.push_back(fmt::format("Flagged: {}.", show_hosts(named)));
   if (!absent.empty()) banner.sentences.push_back(fmt::format("Absent or left out: {}.", show_hosts(absent)));
   return banner;
 }
@@ -83,30 +83,36 @@ void add_figures(Document& document, const Results& results) {
        fmt::format("{}, {} failed", counted(solves, "solve"), failed == 0 ? "none" : grouped(failed))});
 }
 
+// Each criterion gets its share of the rows, so that one with thousands of culprits hides no other.
+Table table_of_culprits(const std::vector<const Finding*>& findings) {
+  Table table{.columns = {{"Host"}, {"Ranks"}, {"PCI id"}, {"Serial"}, {"Criterion"}, {"Problem"}}};
+  std::size_t waiting = std::ranges::count_if(findings, [](const Finding* each) { return !each->culprits.empty(); });
+  for (const Finding* finding : findings) {
+    if (finding->culprits.empty()) continue;
+    const std::size_t shown = std::min(finding->culprits.size(), (kMostRows - table.rows.size()) / waiting--);
+    for (const Culprit& culprit : std::span(finding->culprits).first(shown)) {
+      table.rows.push_back({{culprit.host.empty() ? "The system" : culprit.host, machine::format_list(culprit.ranks),
+                             culprit.pci_id, culprit.serial, finding->name, culprit.problem},
+                            tone_of(finding->outcome)});
+    }
+    table.left_out += static_cast<Index>(finding->culprits.size() - shown);
+  }
+  return table;
+}
+
 void add_criteria(Document& document, const Assessment& assessment) {
   std::vector<const Finding*> findings;
   for (const Finding& finding : assessment.findings) findings.push_back(&finding);
   std::ranges::stable_sort(findings, std::greater(), &Finding::outcome);
-
-  Table criteria{.columns = {{"Outcome"}, {"Criterion"}, {"Required"}, {"Measured"}}};
-  Section culprits{"Culprits"};
+  Table criteria{.columns = {{"Outcome"}, {"Criterion"}, {"Required"}, {"Measured"}, figures("Culprits")}};
   for (const Finding* finding : findings) {
-    const Tone tone = tone_of(finding->outcome);
-    criteria.rows.push_back(
-        {{capitalised(name_of(finding->outcome)), finding->name, finding->required, finding->measured},
-         tone});
-    if (finding->culprits.empty()) continue;
-    culprits.blocks.emplace_back(table_of(fmt::format("{}: {}", finding->name, name_of(finding->outcome)),
-                                          {{"Host"}, {"Ranks"}, {"PCI id"}, {"Serial"}, {"Problem"}},
-                                          finding->culprits, [&](const Culprit& culprit) {
-                                            return Row{{culprit.host.empty() ? "The system" : culprit.host,
-                                                        machine::format_list(culprit.ranks), culprit.pci_id,
-                                                        culprit.serial, culprit.problem},
-                                                       tone};
-                                          }));
+    criteria.rows.push_back({{capitalised(name_of(finding->outcome)), finding->name, finding->required,
+                              finding->measured, finding->culprits.empty() ? "" : grouped(finding->culprits.size())},
+                             tone_of(finding->outcome)});
   }
   document.sections.push_back({"Criteria", {criteria}});
-  if (!culprits.blocks.empty()) document.sections.push_back(std::move(culprits));
+  if (const Table culprits = table_of_culprits(findings); !culprits.rows.empty())
+    document.sections.push_back({"Culprits", {culprits}});
 }
 
 Measured value_of(const Rate& rate) { return rate ? Measured(rate->value) : std::nullopt; }
@@ -131,7 +137,7 @@ const std::string& host_of(const GpuFigures& gpu) { return gpu.member.host; }
 // In the order of the hosts' names, in which a bad rack shows as a cluster of points.
 template <class Part, class Value>
 Chart chart_by_host(std::string title, const std::vector<Part>& parts, Value value) {
-  Chart chart{std::move(title), "", {{"", Mark::Dots}, {"named under a criterion", Mark::Crosses}}};
+  Chart chart{std::move(title), "Hosts in the order of their names", {{"", Mark::Dots}, {"flagged", Mark::Crosses}}};
   // A shorter name first, so that n9 comes before n10.
   std::map<std::pair<std::size_t, std::string>, std::vector<const Part*>> hosts;
   for (const Part& part : parts) hosts[{host_of(part).size(), host_of(part)}].push_back(&part);
@@ -175,7 +181,7 @@ void add_nodes(Document& document, const Assessment& assessment, const acceptanc
         const bool present = node->absence.empty();
         return Row{{node->host,
                     !present        ? "took no part"
-                    : node->flagged ? "named"
+                    : node->flagged ? "flagged"
                                     : "",
                     node->serial, node->gpus > 0 ? grouped(node->gpus) : "", show_rate(value_of(node->rate)),
                     to_median(node->rate), show_spread(node->rate), show_number(value_of(node->network)),
@@ -214,7 +220,7 @@ void add_gpus(Document& document, const Assessment& assessment, const acceptance
         return Row{{gpu->member.host, gpu->member.pci_id, gpu->member.serial, show_rate(value_of(gpu->rate)),
                     to_median(gpu->rate), show_spread(gpu->rate), grouped(gpu->sensors.watts),
                     grouped(gpu->sensors.celsius), grouped(gpu->sensors.clock_mhz),
-                    trouble.empty() && gpu->flagged ? "named" : trouble},
+                    trouble.empty() && gpu->flagged ? "flagged" : trouble},
                    gpu->flagged ? Tone::Warning : Tone::Plain};
       });
   const auto sensor = [&](std::string title, Measured acceptance::Sensors::*reading) {
@@ -239,8 +245,7 @@ void add_network(Document& document, const Assessment& assessment) {
       table_of("Pairs of nodes, slowest first", {{"Between"}, {"And"}, figures("GB/s"), figures("To median")},
                links, [&](const acceptance::LinkFigures& link) {
                  return Row{{link.first, link.second, show_number(link.gb_per_s),
-                             show_change(link.gb_per_s / median)}};
-               });
+                             show_change(link.gb_per_s / median)}}; }, 0);
   document.sections.push_back({"Network", {table}});
 }
 
@@ -264,8 +269,8 @@ void add_burn_in(Document& document, const Assessment& assessment) {
   }
   const bool alone = assessment.burn_ins.size() == 1;
   std::vector<History> histories{{alone ? "" : "nodes", alone ? Mark::Line : Mark::Dots},
-                                 {"nodes named under a criterion", Mark::Dots},
-                                 {"a solve failed then", Mark::Crosses}};
+                                 {"flagged nodes", Mark::Dots},
+                                 {"a solve failed", Mark::Crosses}};
   for (const Course& course : assessment.burn_ins) {
     History& history = histories[!alone && named.contains(course.host) ? 1 : 0];
     for (const acceptance::Point& point : course.points)

@@ -24,7 +24,7 @@ constexpr double kDotPitch = 3;    ///< of the dots in a square of this size, on
 constexpr double kCrossPitch = 5;  ///< likewise
 constexpr std::size_t kFewPoints = 60;
 
-/// An axis spans at least this part of its values, or noise of 0.1% would look like a fault.
+/// The y axis spans at least this part of its values, or noise of 0.1% would look like a fault.
 constexpr double kLeastSpan = 0.1;
 
 // Told apart with any kind of colour blindness. Red is kept for faults.
@@ -50,16 +50,16 @@ struct Range {
 /// Maps values to the view box, from one round number to another.
 class Axis {
  public:
-  Axis(Range values, double from, double to, double ticks, double least_step) : from_(from), to_(to) {
+  Axis(Range values, double from, double to, double ticks, double least_span, double least_step) : from_(from), to_(to) {
     const double size = std::max(std::abs(values.low), std::abs(values.high));
-    const double missing = (size > 1e-9 ? kLeastSpan * size : 1) - (values.high - values.low);
+    const double missing = (size > 1e-9 ? least_span * size : 1) - (values.high - values.low);
     if (missing > 0) {
       const double low = values.low - missing / 2;
       values = {values.low >= 0 ? std::max(0.0, low) : low, values.high + missing / 2};
     }
     const double rough = (values.high - values.low) / ticks;
     const double power = std::pow(10, std::floor(std::log10(rough)));
-    step_ = std::max(least_step, power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : 2));
+    step_ = std::max(least_step, power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > 1.2 * power ? 2 : 1));
     range_ = {step_ * std::floor(values.low / step_), step_ * std::ceil(values.high / step_)};
   }
 
@@ -136,7 +136,7 @@ void draw_points(Markup& svg, const std::vector<Point>& points, Mark mark, std::
     svg.add(R"(<polyline points=")");
     for (const Point& point : envelope(points)) svg.add("{:.1f},{:.1f} ", point.x, point.y);
     stroke(few ? 1.6 : 1.1);
-    if (!few) return;
+    if (points.size() > kFewPoints / 3) return;
   }
   svg.add(R"(<path d=")");
   if (mark == Mark::Crosses) {
@@ -146,7 +146,7 @@ void draw_points(Markup& svg, const std::vector<Point>& points, Mark mark, std::
   } else {
     for (const Point& point : one_per_square(points, kDotPitch))
       svg.add("M{:.1f} {:.1f}h0", point.x, point.y);
-    stroke(few ? 5.5 : 3.2);
+    stroke(few ? 5.5 : 3.8);
   }
 }
 
@@ -189,13 +189,13 @@ Markup draw(const Chart& chart, bool wide) {
   const double bottom = kHeight - kBottom;
   const bool named = !chart.x_names.empty();
   const Axis x = named ? Axis(chart.x_names.size(), kLeft, right)
-                       : Axis(xs, kLeft, right, wide ? 14 : 6, chart.whole_x ? 1 : 0);
-  const Axis y(ys, bottom, kTop, 6, 0);
+                       : Axis(xs, kLeft, right, wide ? 14 : 7, 1e-3, chart.whole_x ? 1 : 0);
+  const Axis y(ys, bottom, kTop, 6, kLeastSpan, 0);
 
   Markup svg;
   svg.add(
-      R"(<figure class="{}"><figcaption>{}</figcaption><svg viewBox="0 0 {} {}" role="img" aria-label="{}">)",
-      wide ? "wide" : "half", chart.title, width, kHeight, chart.title);
+      R"(<figure><figcaption>{}</figcaption><svg viewBox="0 0 {} {}" role="img" aria-label="{}">)",
+      chart.title, width, kHeight, chart.title);
   for (const auto& [place, label] : y.round_ticks()) {
     svg.add(R"(<path class="grid" d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}" class="y">{}</text>)", kLeft,
             place, right, kLeft - 6, place + 3.5, label);

@@ -152,7 +152,7 @@ Fields rate_fields(const std::optional<acceptance::Figure>& rate) {
 
 template <class Part>
 Fields part_fields(const Part& part) {
-  return Fields{{"outcome", part.flagged ? "named" : ""}, {"gpu_watts", part.sensors.watts}} +
+  return Fields{{"outcome", part.flagged ? "flagged" : ""}, {"gpu_watts", part.sensors.watts}} +
          rate_fields(part.rate) + health_fields(part.sensors);
 }
 

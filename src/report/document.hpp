@@ -99,6 +99,7 @@ struct Chart {
 /// Drawn two abreast. Those without a point are left out.
 struct Charts {
   std::vector<Chart> charts;
+  bool first_leads = false;  ///< and so has the whole width
 };
 
 using Block = std::variant<Paragraph, Facts, Table, Charts, Listing>;

@@ -21,6 +21,7 @@ NodeEquipment describe(const std::vector<const RankInfo*>& ranks, const Launch& 
       {"Transport", {launch.transport}},
       {"Ranks per node", {std::to_string(ranks.size())}}};
   for (const RankInfo* rank : ranks) {
+    if (rank->threads == 0) return {};  // it stands in for a node that was left out
     values["CPU"].insert(rank->cpu_model);
     values["Threads per rank"].insert(std::to_string(rank->threads));
     values["BLAS"].insert(fmt::format("{}, {} kernel", rank->blas.version, rank->blas.kernel));

@@ -76,13 +76,13 @@ void add(Markup& page, const Charts& group) {
   for (const Chart& chart : group.charts) {
     if (has_points(chart)) shown.push_back(&chart);
   }
-  // The first is the main one, and takes the whole width if that leaves no gap.
-  const bool first_is_wide = shown.size() % 2 == 1;
-  if (first_is_wide) page.add_markup(draw(*shown.front(), true));
-  page.add("<div>");
-  for (const Chart* chart : std::span(shown).subspan(first_is_wide ? 1 : 0))
-    page.add_markup(draw(*chart, false));
-  page.add("</div>\n");
+  for (std::size_t at = 0; at < shown.size();) {
+    const bool wide = at + 1 == shown.size() || (at == 0 && (group.first_leads || shown.size() % 2 == 1));
+    page.add("<div class=\"charts\">");
+    page.add_markup(draw(*shown[at++], wide));
+    if (!wide) page.add_markup(draw(*shown[at++], wide));
+    page.add("</div>\n");
+  }
 }
 
 void add_top(Markup& page, const Document& document) {

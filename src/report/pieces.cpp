@@ -14,7 +14,7 @@ namespace {
 
 struct TimeUnit {
   explicit TimeUnit(double longest_seconds)
-      : seconds(longest_seconds > 3 * 3600 ? 3600
+      : seconds(longest_seconds > 2 * 3600 ? 3600
                 : longest_seconds > 300    ? 60
                                            : 1),
         name(seconds == 3600 ? "Hours"
@@ -77,7 +77,7 @@ Charts charts_over_time(const std::vector<History>& histories, std::string_view 
     }
   }
   const TimeUnit time(most.seconds);
-  Charts group;
+  Charts group{.first_leads = true};
   const auto add = [&](std::string title, Measured Moment::*value, double unit) {
     Chart& chart = group.charts.emplace_back(Chart{std::move(title), time.name + " from the start"});
     for (const History& history : histories) {

@@ -18,10 +18,10 @@ inline constexpr Index kOrdinaryRows = 32;
 /// A table of `items` in their order, which must have those first whose rows have a tone.
 template <class Item, class MakeRow>
 Table table_of(std::string caption, std::vector<Column> columns, const std::vector<Item>& items,
-               MakeRow make_row) {
+               MakeRow make_row, Index whole_up_to = kOrdinaryRows) {
   Table table{std::move(caption), std::move(columns)};
   // A long list gets a sample only, where a short one is worth having whole.
-  const Index most_ordinary = std::ssize(items) <= kOrdinaryRows ? kOrdinaryRows : 10;
+  const Index most_ordinary = std::ssize(items) <= whole_up_to ? whole_up_to : 10;
   Index ordinary = 0;
   for (const Item& item : items) {
     Row row = make_row(item);

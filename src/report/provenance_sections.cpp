@@ -35,7 +35,8 @@ Table table_of_equipment(const Equipment& equipment) {
     for (const auto& [name, value] : node.properties) hosts_with[name][value].push_back(host);
   }
   Table table{"Hardware and software", {{"Part"}, {"Found"}, {"On"}}};
-  for (const auto& [name, values] : hosts_with) {
+  for (const char* name : kPropertyNames) {
+    const auto& values = hosts_with[name];
     std::vector<std::pair<std::string, std::vector<std::string>>> sorted(values.begin(), values.end());
     std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) { return each.second.size(); });
     for (std::size_t at = 0; at < std::min(sorted.size(), kMostVariants); ++at) {

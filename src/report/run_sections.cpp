@@ -11,6 +11,7 @@ namespace tandem::report {
 namespace {
 
 std::string show_tally(const Tally& tally) {
+  if (tally.passed > 0 && tally.passed == tally.total()) return counted(tally.passed, "test") + " passed the residual check.";
   std::vector<std::string> parts;
   for (const auto& [count, word] :
        {std::pair(tally.passed, "passed"), std::pair(tally.unchecked, "ran with the check off"),
@@ -161,7 +162,8 @@ void add_nodes(Document& document, const Results& results) {
   const Paragraph key{
       "Each figure is that of the node's worst rank, and the outliers come first. Busy is the part of the "
       "fastest test that it spent computing: a slow node is busier than those that wait for it."};
-  document.sections.push_back({"Nodes", {key, table}});
+  document.sections.push_back({"Nodes", {table}});
+  if (nodes.size() > 1) document.sections.back().blocks.emplace_back(key);
   if (const auto troubled = std::ranges::count(nodes, Tone::Bad, tone); troubled > 0)
     document.banner.sentences.push_back(
         fmt::format("GPUs of {} had uncorrected ECC errors or were slowed down.", counted(troubled, "node")));

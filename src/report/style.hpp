@@ -11,7 +11,7 @@ inline constexpr std::string_view kStyle = R"(
 .warning { --tone: #8a5a00; --tint: #fdf4df; }
 .bad { --tone: #b3261e; --tint: #fcedeb; }
 * { box-sizing: border-box; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
-html { background: #eef0f3; font: 14px/1.45 system-ui, "Segoe UI", "Liberation Sans", Arial, sans-serif; }
+html { background: #eef0f3; font: 14px/1.45 "Helvetica Neue", Arial, "Liberation Sans", sans-serif; }
 body { max-width: 940px; margin: 24px auto; padding: 36px 48px; background: #fff; color: var(--ink);
   box-shadow: 0 1px 4px #0002; overflow-wrap: break-word; font-variant-numeric: tabular-nums; }
 h1 { margin: 0; font-size: 1.75rem; line-height: 1.2; }
@@ -29,10 +29,10 @@ nav a { margin-right: 1rem; color: var(--tone); text-decoration: none; white-spa
 .banner strong { color: var(--tone); font-size: 1.7rem; line-height: 1.2; }
 .banner p { margin: .2rem 0 0; }
 .figures { display: flex; flex-wrap: wrap; gap: .7rem; }
-.figures div { flex: 1 1 8rem; min-width: 0; padding: .55rem .8rem; border: 1px solid var(--rule); }
+.figures div { flex: 1 1 0; padding: .55rem .8rem; border: 1px solid var(--rule); }
 .figures span { display: block; font-size: .85rem; }
-.figures b { font-size: 1.3rem; }
-dl { display: grid; grid-template-columns: 10rem minmax(0, 1fr); gap: .2rem 1rem; margin: .6rem 0; }
+.figures b { font-size: 1.3rem; white-space: nowrap; }
+dl { display: grid; grid-template-columns: 11rem minmax(0, 1fr); gap: .2rem 1rem; margin: .6rem 0; }
 dd { margin: 0; }
 .table { overflow-x: auto; margin: .8rem 0; }
 table { width: 100%; border-collapse: collapse; font-size: .88rem; }
@@ -42,15 +42,17 @@ th, td { padding: .25rem .45rem; border-bottom: 1px solid var(--rule); text-alig
 th { border-bottom-color: var(--soft); color: var(--soft); font-weight: 600; vertical-align: bottom; }
 th.n, td.n { text-align: right; }
 td.n, td.word { white-space: nowrap; }
+:is(th, td).n + :not(.n) { padding-left: 1.2rem; }
 td.long { overflow-wrap: anywhere; }
 tr { break-inside: avoid; }
+tbody tr:nth-child(2), tbody tr:last-child { break-before: avoid; }
 tr.bad, tr.warning { background: var(--tint); }
 tr:is(.good, .warning, .bad) td:first-child { color: var(--tone); font-weight: 600; }
 .more { margin: -.4rem 0 .8rem; font-size: .85rem; break-before: avoid; }
 figure { margin: .7rem 0; }
-figure.wide, figure.half, .banner, .figures, .signatures { break-inside: avoid; }
-figure.half { display: inline-block; width: 48.7%; vertical-align: top; }
-figure.half:nth-child(odd) { margin-right: 2%; }
+.charts, .banner, .figures, .signatures { break-inside: avoid; }
+.charts { display: flex; gap: 0 2.6%; }
+.charts figure { flex: 1; min-width: 0; }
 svg { display: block; width: 100%; fill: none; stroke-linecap: round; stroke-linejoin: round; overflow: visible; }
 svg text { fill: var(--soft); font-size: 10.5px; text-anchor: middle; }
 svg .y { text-anchor: end; }
@@ -68,13 +70,13 @@ pre { margin: 0; padding: .6rem .8rem; border: 1px solid var(--rule); background
 footer { margin-top: 2rem; font-size: .82rem; break-before: avoid; }
 @media screen and (max-width: 640px) {
   body { margin: 0; padding: 16px; }
-  figure.half { width: 100%; }
+  .charts { display: block; }
   dl { grid-template-columns: 7rem minmax(0, 1fr); }
 }
 @page { margin: 15mm 14mm 17mm;
   @bottom-right { content: "Page " counter(page) " of " counter(pages); color: #566070; font: 8pt sans-serif; } }
 @media print {
-  html { background: none; font-size: 9pt; }
+  html { background: none; font-size: 9.5pt; }
   body { max-width: none; margin: 0; padding: 0 1px; box-shadow: none; }
   nav { display: none; }
   .table { overflow: visible; }

@@ -50,7 +50,7 @@ class Runs(ReportTest):
         tests = self.records("r.jsonl", "test")
         page = self.page("r.jsonl")
         self.assertEqual(page.verdict, "Passed")
-        self.assertIn(f"Passed. {len(tests)} tests: {len(tests)} passed.", self.log)
+        self.assertIn(f"Passed. {len(tests)} tests passed", self.log)
         self.assertIn(self.read("HPL.dat"), page.listings)
         self.assertFalse({"script", "link", "img", "iframe"} & {each.tag for each in page.root.iter()})
         self.assertNotRegex(self.read("page.html"), r'url\(|src=|href="[^#]')
@@ -168,7 +168,7 @@ class Acceptance(ReportTest):
             r"GPU at 0000:37:00.0 \d+ NEW n0003",
             "CUDA driver 13.0.* driver 13.2.* n0001, n0002, n0003",
             "A node there missing n0004",
-            "Verdict accepted rejected",
+            "Each GPU alone met .* missed ",
         ):
             self.assertTrue(any(re.match(change, row) for row in rows), change)
 
