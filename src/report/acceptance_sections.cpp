@@ -86,14 +86,16 @@ void add_figures(Document& document, const Results& results) {
 // Each criterion gets its share of the rows, so that one with thousands of culprits hides no other.
 Table table_of_culprits(const std::vector<const Finding*>& findings) {
   Table table{.columns = {{"Host"}, {"Ranks"}, {"PCI id"}, {"Serial"}, {"Criterion"}, {"Problem"}}};
-  std::size_t waiting = std::ranges::count_if(findings, [](const Finding* each) { return !each->culprits.empty(); });
+  std::size_t waiting =
+      std::ranges::count_if(findings, [](const Finding* each) { return !each->culprits.empty(); });
   for (const Finding* finding : findings) {
     if (finding->culprits.empty()) continue;
     const std::size_t shown = std::min(finding->culprits.size(), (kMostRows - table.rows.size()) / waiting--);
     for (const Culprit& culprit : std::span(finding->culprits).first(shown)) {
-      table.rows.push_back({{culprit.host.empty() ? "The system" : culprit.host, machine::format_list(culprit.ranks),
-                             culprit.pci_id, culprit.serial, finding->name, culprit.problem},
-                            tone_of(finding->outcome)});
+      table.rows.push_back(
+          {{culprit.host.empty() ? "The system" : culprit.host, machine::format_list(culprit.ranks),
+            culprit.pci_id, culprit.serial, finding->name, culprit.problem},
+           tone_of(finding->outcome)});
     }
     table.left_out += static_cast<Index>(finding->culprits.size() - shown);
   }
@@ -106,9 +108,10 @@ void add_criteria(Document& document, const Assessment& assessment) {
   std::ranges::stable_sort(findings, std::greater(), &Finding::outcome);
   Table criteria{.columns = {{"Outcome"}, {"Criterion"}, {"Required"}, {"Measured"}, figures("Culprits")}};
   for (const Finding* finding : findings) {
-    criteria.rows.push_back({{capitalised(name_of(finding->outcome)), finding->name, finding->required,
-                              finding->measured, finding->culprits.empty() ? "" : grouped(finding->culprits.size())},
-                             tone_of(finding->outcome)});
+    criteria.rows.push_back(
+        {{capitalised(name_of(finding->outcome)), finding->name, finding->required, finding->measured,
+          finding->culprits.empty() ? "" : grouped(finding->culprits.size())},
+         tone_of(finding->outcome)});
   }
   document.sections.push_back({"Criteria", {criteria}});
   if (const Table culprits = table_of_culprits(findings); !culprits.rows.empty())
@@ -137,7 +140,8 @@ const std::string& host_of(const GpuFigures& gpu) { return gpu.member.host; }
 // In the order of the hosts' names, in which a bad rack shows as a cluster of points.
 template <class Part, class Value>
 Chart chart_by_host(std::string title, const std::vector<Part>& parts, Value value) {
-  Chart chart{std::move(title), "Hosts in the order of their names", {{"", Mark::Dots}, {"flagged", Mark::Crosses}}};
+  Chart chart{
+      std::move(title), "Hosts in the order of their names", {{"", Mark::Dots}, {"flagged", Mark::Crosses}}};
   // A shorter name first, so that n9 comes before n10.
   std::map<std::pair<std::size_t, std::string>, std::vector<const Part*>> hosts;
   for (const Part& part : parts) hosts[{host_of(part).size(), host_of(part)}].push_back(&part);
@@ -241,11 +245,13 @@ void add_network(Document& document, const Assessment& assessment) {
   if (links.empty()) return;
   std::ranges::stable_sort(links, {}, &acceptance::LinkFigures::gb_per_s);
   const double median = links[links.size() / 2].gb_per_s;
-  const Table table =
-      table_of("Pairs of nodes, slowest first", {{"Between"}, {"And"}, figures("GB/s"), figures("To median")},
-               links, [&](const acceptance::LinkFigures& link) {
-                 return Row{{link.first, link.second, show_number(link.gb_per_s),
-                             show_change(link.gb_per_s / median)}}; }, 0);
+  const Table table = table_of(
+      "Pairs of nodes, slowest first", {{"Between"}, {"And"}, figures("GB/s"), figures("To median")}, links,
+      [&](const acceptance::LinkFigures& link) {
+        return Row{
+            {link.first, link.second, show_number(link.gb_per_s), show_change(link.gb_per_s / median)}};
+      },
+      0);
   document.sections.push_back({"Network", {table}});
 }
 

@@ -177,8 +177,12 @@ Section compare(const Results& now, const Results& baseline) {
   const auto say = [&](std::string text, Tone tone) {
     section.blocks.emplace_back(Paragraph{std::move(text), tone});
   };
-  const std::string verdict = baseline.assessment ? fmt::format(" Its verdict was {}.", name_of(baseline.assessment->decision)) : "";
-  say(fmt::format("The baseline is {}: {}.{}", baseline.files.size() == 1 ? baseline.files.front() : counted(std::ssize(baseline.files), "file"), subtitle_of(baseline, old_equipment), verdict),
+  const std::string verdict =
+      baseline.assessment ? fmt::format(" Its verdict was {}.", name_of(baseline.assessment->decision)) : "";
+  say(fmt::format(
+          "The baseline is {}: {}.{}",
+          baseline.files.size() == 1 ? baseline.files.front() : counted(std::ssize(baseline.files), "file"),
+          subtitle_of(baseline, old_equipment), verdict),
       Tone::Plain);
   if (!baseline.losses.empty() || !std::ranges::all_of(baseline.runs, &Run::is_complete))
     say("The baseline is incomplete.", Tone::Warning);
@@ -195,7 +199,7 @@ Section compare(const Results& now, const Results& baseline) {
                       rates.parts, old_rates.parts));
   }
   if (now.assessment && baseline.assessment) {
-        Changes criteria;
+    Changes criteria;
     criteria.note_all("", outcomes_of(baseline), outcomes_of(now));
     criteria.append_to(section, "Criteria", "The criteria and their outcomes are the same.");
   }

@@ -50,7 +50,8 @@ struct Range {
 /// Maps values to the view box, from one round number to another.
 class Axis {
  public:
-  Axis(Range values, double from, double to, double ticks, double least_span, double least_step) : from_(from), to_(to) {
+  Axis(Range values, double from, double to, double ticks, double least_span, double least_step)
+      : from_(from), to_(to) {
     const double size = std::max(std::abs(values.low), std::abs(values.high));
     const double missing = (size > 1e-9 ? least_span * size : 1) - (values.high - values.low);
     if (missing > 0) {
@@ -59,7 +60,10 @@ class Axis {
     }
     const double rough = (values.high - values.low) / ticks;
     const double power = std::pow(10, std::floor(std::log10(rough)));
-    step_ = std::max(least_step, power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > 1.2 * power ? 2 : 1));
+    step_ = std::max(least_step, power * (rough > 5 * power     ? 10
+                                          : rough > 2 * power   ? 5
+                                          : rough > 1.2 * power ? 2
+                                                                : 1));
     range_ = {step_ * std::floor(values.low / step_), step_ * std::ceil(values.high / step_)};
   }
 
@@ -193,9 +197,8 @@ Markup draw(const Chart& chart, bool wide) {
   const Axis y(ys, bottom, kTop, 6, kLeastSpan, 0);
 
   Markup svg;
-  svg.add(
-      R"(<figure><figcaption>{}</figcaption><svg viewBox="0 0 {} {}" role="img" aria-label="{}">)",
-      chart.title, width, kHeight, chart.title);
+  svg.add(R"(<figure><figcaption>{}</figcaption><svg viewBox="0 0 {} {}" role="img" aria-label="{}">)",
+          chart.title, width, kHeight, chart.title);
   for (const auto& [place, label] : y.round_ticks()) {
     svg.add(R"(<path class="grid" d="M{} {:.1f}H{}"/><text x="{}" y="{:.1f}" class="y">{}</text>)", kLeft,
             place, right, kLeft - 6, place + 3.5, label);

@@ -8,7 +8,9 @@ namespace tandem::report {
 using Properties = std::map<std::string, std::string>;  ///< none is empty
 
 /// The keys of a node's properties, in the order in which a page lists them.
-inline constexpr std::array kPropertyNames{"CPU", "GPU", "GPUs per node", "Ranks per node", "Threads per rank", "Tandem HPL", "Compiler", "MPI", "BLAS", "CUDA", "Transport"};
+inline constexpr std::array kPropertyNames{
+    "CPU",      "GPU", "GPUs per node", "Ranks per node", "Threads per rank", "Tandem HPL",
+    "Compiler", "MPI", "BLAS",          "CUDA",           "Transport"};
 
 struct NodeEquipment {
   Properties properties;  ///< those that healthy nodes have in common

@@ -28,6 +28,10 @@ std::string show_rate(std::optional<double> gflops) {
   return fmt::format("{} {}", show_number(*gflops / unit.gflops), unit.name);
 }
 
+std::string show_watts(double watts) {
+  return watts < 10'000 ? grouped(watts) + " W" : show_number(watts / 1000) + " kW";
+}
+
 std::string show_percent(std::optional<double> share) { return share ? grouped(100 * *share, 1) + "%" : ""; }
 
 std::string show_change(std::optional<double> ratio) {

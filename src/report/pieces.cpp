@@ -63,9 +63,9 @@ std::string metered_parts(const Power& power) {
 
 void add_efficiency(Document& document, const Test& test) {
   if (!test.gflops_per_watt) return;
-  document.figures.push_back(
-      {"GFLOP/s per watt", show_number(test.gflops_per_watt),
-       fmt::format("{} W, of the {} only", grouped(test.power.watts), metered_parts(test.power))});
+  document.figures.push_back({"GFLOP/s per watt", show_number(test.gflops_per_watt),
+                              fmt::format("{}, {} only", show_watts(test.power.watts.value_or(kNoValue)),
+                                          metered_parts(test.power))});
 }
 
 Charts charts_over_time(const std::vector<History>& histories, std::string_view watts_of) {

@@ -52,7 +52,9 @@ Document compose(const Results& results, const std::optional<Results>& baseline,
       .title = wording.title.empty() ? default_title(results) : wording.title,
       .subtitle = subtitle_of(results, equipment),
       .signers = wording.signers,
-      .footer = fmt::format("Made by Tandem HPL {} from {}. xhpl report --csv lists every {}.", wording.version, counted(std::ssize(results.files), "results file"), results.assessment ? "culprit, node, GPU and link" : "test and estimate")};
+      .footer = fmt::format("Made by Tandem HPL {} from {}. xhpl report --csv lists every {}.",
+                            wording.version, counted(std::ssize(results.files), "results file"),
+                            results.assessment ? "culprit, node, GPU and link" : "test and estimate")};
   results.assessment ? add_acceptance(document, results) : add_runs(document, results);
   if (baseline) {
     // After the criteria and their culprits, or the failures.

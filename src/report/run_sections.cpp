@@ -11,7 +11,8 @@ namespace tandem::report {
 namespace {
 
 std::string show_tally(const Tally& tally) {
-  if (tally.passed > 0 && tally.passed == tally.total()) return counted(tally.passed, "test") + " passed the residual check.";
+  if (tally.passed > 0 && tally.passed == tally.total())
+    return counted(tally.passed, "test") + " passed the residual check.";
   std::vector<std::string> parts;
   for (const auto& [count, word] :
        {std::pair(tally.passed, "passed"), std::pair(tally.unchecked, "ran with the check off"),

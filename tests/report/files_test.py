@@ -66,7 +66,7 @@ class Runs(ReportTest):
         self.assertEqual((best["NB"], best["BCAST"], best["Tests"]), ("512", "1ringM", "3"))
         for chart in ("Rate,", "CPU share", "Power of the GPUs", "Hottest GPU", "Rate by NB", "Rate by BCAST"):
             self.assertTrue(any(caption.startswith(chart) for caption in page.captions), chart)
-        self.assertIn("of the GPUs only", page.text)
+        self.assertIn("W, GPUs only", page.text)
 
     def test_failed_test_gives_no_rate(self) -> None:
         node = cluster(1)
