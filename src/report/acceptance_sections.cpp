@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "acceptance/findings.hpp"
 #include "formats/quantities.hpp"
 #include "machine/text.hpp"
 #include "report/pieces.hpp"
@@ -55,11 +56,11 @@ void add_median(Document& document, const std::vector<Part>& parts, std::string_
     if (part.rate) rates.push_back(part.rate->value);
   }
   if (rates.empty()) return;
-  const Spread spread = spread_of(rates);
+  const double median = acceptance::standard_of(rates).median;  // the one that the criteria speak of
   const bool alone = rates.size() == 1;
   document.figures.push_back(
       {alone ? capitalised(noun) + " alone" : fmt::format("Median of {}", counted(std::ssize(rates), noun)),
-       show_rate(spread.median), alone ? "" : "slowest " + show_rate(spread.lowest)});
+       show_rate(median), alone ? "" : "slowest " + show_rate(std::ranges::min(rates))});
 }
 
 void add_figures(Document& document, const Results& results) {
@@ -140,8 +141,7 @@ const std::string& host_of(const GpuFigures& gpu) { return gpu.member.host; }
 // In the order of the hosts' names, in which a bad rack shows as a cluster of points.
 template <class Part, class Value>
 Chart chart_by_host(std::string title, const std::vector<Part>& parts, Value value) {
-  Chart chart{
-      std::move(title), "Hosts in the order of their names", {{"", Mark::Dots}, {"flagged", Mark::Crosses}}};
+  Chart chart{std::move(title), "Hosts", {{"", Mark::Dots}, {"flagged", Mark::Crosses}}};
   // A shorter name first, so that n9 comes before n10.
   std::map<std::pair<std::size_t, std::string>, std::vector<const Part*>> hosts;
   for (const Part& part : parts) hosts[{host_of(part).size(), host_of(part)}].push_back(&part);

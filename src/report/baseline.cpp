@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "acceptance/findings.hpp"
 #include "report/pieces.hpp"
 #include "report/sections.hpp"
 
@@ -40,7 +41,7 @@ void add_assessment(Rates& rates, const acceptance::Assessment& assessment) {
   for (const auto& [kind, all] : kinds) {
     std::vector<double> values;
     for (const Rate& rate : all) values.push_back(rate.value);
-    (rates.overall["Median " + kind] = all.front()).value = spread_of(std::move(values)).median;
+    (rates.overall["Median " + kind] = all.front()).value = acceptance::standard_of(std::move(values)).median;
   }
   if (const auto& system = assessment.system)
     rates.overall["Whole system"] = {system->value, std::to_string(system->n)};

@@ -60,13 +60,17 @@ Banner banner_of(const Results& results) {
   return banner;
 }
 
+bool has_one_test(const Results& results) {
+  return results.runs.size() == 1 && results.runs.front().tests.size() == 1;
+}
+
 void add_figures(Document& document, const Results& results) {
   if (!results.best) return;
   const Test& best = results.best->test;
-  const bool alone = results.runs.size() == 1 && results.runs.front().tests.size() == 1;
-  document.figures = {{std::string(alone ? "Rate" : "Fastest test") + (best.residual ? "" : ", not checked"),
-                       show_rate(best.gflops), show_problem(best.setting)},
-                      {"Time", show_number(best.seconds) + " s", "to factor and solve"}};
+  document.figures = {
+      {std::string(has_one_test(results) ? "Rate" : "Fastest test") + (best.residual ? "" : ", not checked"),
+       show_rate(best.gflops), show_problem(best.setting)},
+      {"Time", show_number(best.seconds) + " s", "to factor and solve"}};
   if (best.residual) {
     const Measured threshold = results.best->threshold;
     document.figures.push_back({"Residual", show_residual(best.residual),
@@ -291,7 +295,8 @@ void add_close_up(Document& document, const Results& results) {
                      {"Timed from", show_time(*view.test.start)},
                      {"Seconds by phase", fmt::format("{}. Phases overlap.", fmt::join(phases, ", "))},
                      {"CPU share of the flops", show_percent(view.test.cpu_share)}}};
-  document.sections.push_back({"The fastest test", {facts, charts_within(view)}});
+  document.sections.push_back(
+      {has_one_test(results) ? "The test" : "The fastest test", {facts, charts_within(view)}});
 }
 
 }  // namespace

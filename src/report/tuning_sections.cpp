@@ -30,7 +30,8 @@ Table table_of_estimates(const Tuning& tuning) {
 }
 
 Chart chart_of_estimates(const Tuning& tuning) {
-  const RateUnit unit(tuning.ranking.empty() ? 0 : tuning.ranking.front().gflops.value_or(0));
+  if (tuning.ranking.size() < 2) return {};
+  const RateUnit unit(tuning.ranking.front().gflops.value_or(0));
   Chart chart{.title = "Estimated rate, " + unit.name,
               .x_title = "Place in the ranking",
               .series = {{"estimated from trials"}, {"estimated by the model alone", Mark::FaintDots}}};

@@ -64,7 +64,14 @@ class Runs(ReportTest):
         page = self.page("r.jsonl")
         best = page.rows("Settings, fastest first")[0]
         self.assertEqual((best["NB"], best["BCAST"], best["Tests"]), ("512", "1ringM", "3"))
-        for chart in ("Rate,", "CPU share", "Power of the GPUs", "Hottest GPU", "Rate by NB", "Rate by BCAST"):
+        for chart in (
+            "Rate,",
+            "CPU share",
+            "Power of the GPUs",
+            "Hottest GPU",
+            "Rate by NB",
+            "Rate by BCAST",
+        ):
             self.assertTrue(any(caption.startswith(chart) for caption in page.captions), chart)
         self.assertIn("W, GPUs only", page.text)
 
@@ -97,6 +104,13 @@ class Runs(ReportTest):
         top = self.page("r.jsonl").rows("Nodes")[0]
         self.assertEqual(top["Host"], "n0023")
         self.assertRegex(top["Trouble"], "GPU 0000:37:00.0, serial .*thermal slowdown")
+
+    def test_real_tuning(self) -> None:
+        self.shell(f"xhpl tune {SMALL} -N 300 --budget 2s --json r.jsonl --output best.dat")
+        page = self.page("r.jsonl")
+        self.assertEqual(page.verdict, "Estimates only")
+        self.assertIn(self.read("best.dat"), page.listings)
+        self.assertEqual({row["gflops"] for row in self.table("r.jsonl")}, {""})
 
     def test_estimates_are_never_results(self) -> None:
         save(self.folder / "r.jsonl", cluster(1).tuning())
@@ -136,7 +150,12 @@ class Acceptance(ReportTest):
     def test_killed_run_is_incomplete(self) -> None:
         whole = save(self.folder / "r.jsonl", cluster(2).acceptance(CONTRACT, hours=12)).read_bytes()
         in_opening, in_last_hour = whole.index(b'"members"'), whole.rindex(b'"solves"')
-        for text in (whole[:in_opening], whole[: whole.index(b"\n") + 1], whole + whole[:99], whole[:in_last_hour]):
+        for text in (
+            whole[:in_opening],
+            whole[: whole.index(b"\n") + 1],
+            whole + whole[:99],
+            whole[:in_last_hour],
+        ):
             (self.folder / "r.jsonl").write_bytes(text)
             page = self.page("r.jsonl", 3)
             self.assertEqual(page.verdict, "Incomplete")
@@ -162,7 +181,10 @@ class Acceptance(ReportTest):
         save(self.folder / "old.jsonl", cluster(4).acceptance(CONTRACT))
         now = cluster(3, slow={("n0002", 0): 0.9}, serials={("n0003", 1): "NEW"}, driver="13.2")
         save(self.folder / "r.jsonl", now.acceptance(CONTRACT))
-        rows = [" ".join(row.values()) for row in self.page("r.jsonl --baseline old.jsonl", 3).rows("Since the baseline")]
+        rows = [
+            " ".join(row.values())
+            for row in self.page("r.jsonl --baseline old.jsonl", 3).rows("Since the baseline")
+        ]
         for change in (
             r"n0002, GPU 0000:17:00.0 .* -(9|10)\.\d%",
             r"GPU at 0000:37:00.0 \d+ NEW n0003",

@@ -61,7 +61,11 @@ class Machine:
     def identity(self, host: str, nth: int) -> Record:
         number = random.Random(f"{host}{nth}").randrange(10**12)
         serial = self.serials.get((host, nth), f"1{number:012}")
-        return {"pci_id": f"0000:{0x17 + 0x20 * nth:02x}:00.0", "uuid": f"GPU-{number:032x}", "serial": serial}
+        return {
+            "pci_id": f"0000:{0x17 + 0x20 * nth:02x}:00.0",
+            "uuid": f"GPU-{number:032x}",
+            "serial": serial,
+        }
 
     def speed(self, rank: int) -> float:
         return self.slow.get(self.gpus[rank], 1)
@@ -76,7 +80,13 @@ class Machine:
         return round(self.random.gauss(680, 5) * speed, 1), celsius, round(1755 * speed)
 
     def run(self, mode: str, tests: int = 1, kind: str = "run") -> Record:
-        card = {"name": GPU, "memory_bytes": 80 << 30, "driver": self.driver, "runtime": "12.9", "cublas": "12.9"}
+        card = {
+            "name": GPU,
+            "memory_bytes": 80 << 30,
+            "driver": self.driver,
+            "runtime": "12.9",
+            "cublas": "12.9",
+        }
         node = {"cpu": CPU, "threads": 12, "blas": "OpenBLAS 0.3.26", "blas_kernel": "Zen"}
         ranks = [
             {"host": gpu[0], **node, "gpu": card | self.identity(*gpu) | {"dgemm_gflops": self.rate([rank])}}
@@ -102,7 +112,10 @@ class Machine:
         self.seconds += seconds
         test |= {"q": len(self.all), "end": self.now(), "seconds": seconds, "gflops": self.rate(self.all)}
         test |= {"residual": self.random.uniform(1e-3, 4e-3), "cpu_share": self.random.gauss(0.02, 0.001)}
-        test |= {"phase_seconds": {"panel": 0.2 * seconds, "update": 0.9 * seconds}, "telemetry": None} | changes
+        test |= {
+            "phase_seconds": {"panel": 0.2 * seconds, "update": 0.9 * seconds},
+            "telemetry": None,
+        } | changes
         if detail:
             ranks = [self.telemetry(rank) for rank in self.all]
             watts = sum(rank["gpu_watts"] for rank in ranks)
@@ -127,7 +140,9 @@ class Machine:
     def sweep(self, tests: int, repeats: int = 1, detail: int = 0) -> Iterator[Record]:
         """NB 512 and BCAST 1ringM are the best, and so is the largest N."""
         yield self.run("run", tests)
-        settings = product(range(20_000, 10**9, 100)[:tests], [256, 384, 512, 768], ["1ring", "1ringM", "Blong"])
+        settings = product(
+            range(20_000, 10**9, 100)[:tests], [256, 384, 512, 768], ["1ring", "1ringM", "Blong"]
+        )
         repeated = (setting for setting in settings for _ in range(repeats))
         for index, (n, nb, bcast) in enumerate(islice(repeated, tests)):
             share = n / (n + 9000) * (1 - abs(nb - 512) / 3000) * (1 if bcast == "1ringM" else 0.95)
@@ -150,7 +165,10 @@ class Machine:
 
     def round(self, stage: str, seconds: float, parts: list[list[int]], fails: bool = False) -> Record:
         common = {"n": 90_000, "nb": 512, "p": 1, "residual": 0.002, "arithmetic": "", "digest": ""}
-        common |= {"verdict": "failed" if fails else "passed", "reason": "the residual is 31" if fails else ""}
+        common |= {
+            "verdict": "failed" if fails else "passed",
+            "reason": "the residual is 31" if fails else "",
+        }
         common |= {"checksums": False, "faults": [], "cpu_share": self.random.gauss(0.02, 0.001)}
         solves = [{"ranks": part, "q": len(part), "gflops": self.rate(part), **common} for part in parts]
         gpus = [
@@ -181,17 +199,23 @@ class Machine:
         )
         for stage in stages:
             rounds = {"gpu": 3, "node": 3, "burn-in": solves}.get(stage, 1)
-            parts = {"gpu": [[rank] for rank in self.all], "node": self.nodes, "network": []}.get(stage, [self.all])
+            parts = {"gpu": [[rank] for rank in self.all], "node": self.nodes, "network": []}.get(
+                stage, [self.all]
+            )
             step = 3600 * hours / solves if stage == "burn-in" else 60
             for index in range(rounds):
                 each = self.round(stage, step * (index + 1), parts, stage == "burn-in" and index == failing)
                 if stage == "network":
                     pairs = zip(self.nodes, self.nodes[1:] + self.nodes[:1], strict=True)
                     rate = self.random.gauss
-                    each["links"] = [{"first": a[0], "second": b[0], "gb_per_s": rate(46, 0.4)} for a, b in pairs]
+                    each["links"] = [
+                        {"first": a[0], "second": b[0], "gb_per_s": rate(46, 0.4)} for a, b in pairs
+                    ]
                 if stage in ("system", "burn-in"):
                     gflops = each["solves"][0]["gflops"]
-                    yield self.test(index, step, detail=1 if one_of else 40, stage=stage, gflops=gflops)
+                    yield self.test(
+                        index, step, detail=40 if stage == "system" else 0, stage=stage, gflops=gflops
+                    )
                 yield each
             yield record("stage", stage=stage, rounds=rounds)
         yield record("verdict")
