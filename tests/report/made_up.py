@@ -251,8 +251,10 @@ def time_reports(xhpl: str, folder: Path) -> None:
         process = subprocess.Popen([xhpl, "report", case, "--html", page], stdout=subprocess.DEVNULL)
         usage = os.wait4(process.pid, 0)[2]
         seconds = time.monotonic() - start
-        figures = f"{size / 1e6:.0f} | {seconds:.1f} | {usage.ru_maxrss / 1e3:.0f} | {page.stat().st_size / 1e3:.0f}"
-        print(f"| {case.name} | {figures} |", flush=True)
+        memory, kilobytes = usage.ru_maxrss / 1e3, page.stat().st_size / 1e3
+        print(
+            f"| {case.name} | {size / 1e6:.0f} | {seconds:.1f} | {memory:.0f} | {kilobytes:.0f} |", flush=True
+        )
 
 
 if __name__ == "__main__":
