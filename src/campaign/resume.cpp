@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 
 std::vector<Index> list_within(const json& list, Index least, Index most) {
-  const auto values = list.get<std::vector<Index>>();
+  auto values = list.get<std::vector<Index>>();
   if (values.empty() || std::ranges::min(values) < least || std::ranges::max(values) > most)
     throw BadRecord("the sweep has a list that is empty or out of range");
   return values;

@@ -103,8 +103,8 @@ std::vector<RankTelemetry> Meter::series(std::chrono::system_clock::time_point s
   const auto edge = [&](double part) {
     return std::min(steady_time_of(start) + seconds * part / parts, samples_.back().time);
   };
-  std::vector<RankTelemetry> series;
-  for (int part = 0; part < parts; ++part) series.push_back(summarise(samples_, edge(part), edge(part + 1)));
+  std::vector<RankTelemetry> series(static_cast<std::size_t>(parts));
+  for (int part = 0; part < parts; ++part) series[part] = summarise(samples_, edge(part), edge(part + 1));
   return series;
 }
 

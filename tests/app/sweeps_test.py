@@ -46,9 +46,14 @@ class SweepTest(XhplTest):
     def assert_ranked(self, log: str, repeats: int) -> None:
         """The log's table against the medians of r.jsonl."""
         rates = [test["gflops"] for test in self.records("r.jsonl", "test")]
-        medians = {first + 1: statistics.median(rates[first : first + repeats]) for first in range(0, len(rates), repeats)}
+        medians = {
+            first + 1: statistics.median(rates[first : first + repeats])
+            for first in range(0, len(rates), repeats)
+        }
         table = [line.split() for line in log.split("Ranking:")[1].split("====")[0].splitlines()[2:]]
-        self.assertEqual([int(cells[-1]) for cells in table], sorted(medians, key=lambda test: -medians[test])[:10])
+        self.assertEqual(
+            [int(cells[-1]) for cells in table], sorted(medians, key=lambda test: -medians[test])[:10]
+        )
         for cells in table:
             self.assertAlmostEqual(float(cells[0]), medians[int(cells[-1])], delta=0.051)
 
@@ -68,7 +73,7 @@ class Repeating(SweepTest):
 
 class Resuming(SweepTest):
     def test_a_sweep_that_is_killed_at_random_has_each_test_once(self) -> None:
-        arguments = f"{CPU} -N 150,200 --nb 8,16,32 --repeat 200 --json r.jsonl --resume"
+        arguments = f"{CPU} -N 250,300 --nb 8,16,32 --repeat 200 --json r.jsonl --resume"
         moments = random.Random(7)
         for _ in range(8):
             job = self.start(arguments)
@@ -115,7 +120,9 @@ class Resuming(SweepTest):
         [run] = self.records("r.jsonl", "run")
         run["sweep"].update(n=[123], nb=[7])
         (self.folder / "r.jsonl").write_text(json.dumps(run))
-        self.assert_one_error(self.shell(f"xhpl -N auto {arguments}", 1), "-N quick where this job has -N auto")
+        self.assert_one_error(
+            self.shell(f"xhpl -N auto {arguments}", 1), "-N quick where this job has -N auto"
+        )
         self.assertEqual(rows(self.shell(f"xhpl -N quick {arguments}")), [(123, 7, 1, 1)] * 2)
 
     def test_another_input_or_launch_is_refused_and_nothing_is_touched(self) -> None:
@@ -135,7 +142,9 @@ class Resuming(SweepTest):
         self.assertEqual({file.name: file.read_bytes() for file in self.folder.iterdir()}, before)
 
     def test_a_missing_test_is_refused(self) -> None:
-        log = self.shell(f"xhpl {SIX_TESTS} --json r.jsonl; sed -i 3d r.jsonl; xhpl {SIX_TESTS} --resume r.jsonl", 1)
+        log = self.shell(
+            f"xhpl {SIX_TESTS} --json r.jsonl; sed -i 3d r.jsonl; xhpl {SIX_TESTS} --resume r.jsonl", 1
+        )
         self.assert_one_error(log, "r.jsonl, line 3: a test before this one is missing")
 
 
@@ -144,7 +153,9 @@ class Unasked(SweepTest):
         job = self.start(ENDLESS)
         self.wait_until(job, lambda: "PASSED" in self.read("log"))
         [name] = re.findall(r"^Results: +(tandem-run-\d{8}-\d{6}\.jsonl)$", self.read("log"), re.MULTILINE)
-        self.assert_one_error(self.shell(f"xhpl {ENDLESS} --resume", 1), f"another job is still writing {name}")
+        self.assert_one_error(
+            self.shell(f"xhpl {ENDLESS} --resume", 1), f"another job is still writing {name}"
+        )
         job.terminate()
         job.wait()
         self.assertIn(f"--resume {name}", self.read("log"))
