@@ -92,8 +92,8 @@ std::vector<std::string> Ranking::cells(const Setting& setting) const {
 }
 
 std::string Ranking::table() const {
+  if (best_.size() < 2) return "";
   const Index settings = tests_ / sweep_.repeats;
-  if (settings < 2 || best_.empty()) return "";
   std::string title =
       fmt::format("Ranking: the best {} of {}", best_.size(), show_count(settings, "setting"));
   if (sweep_.repeats > 1) title += fmt::format(", by the median of {} tests", sweep_.repeats);

@@ -26,7 +26,7 @@ class Ranking {
   /// Takes the sweep's tests in order. After the last repeat of a setting, returns a line for the log.
   std::string add(const Score& score);
 
-  /// Lines for the log; none for a sweep of one setting.
+  /// Lines for the log; none unless there are two settings to compare.
   [[nodiscard]] std::string table() const;
 
  private:
