@@ -11,6 +11,7 @@ constexpr int kOperationsPerTurn = 8;
 // In seconds. Sleeping costs a wake-up and delays the answer, so short waits are polled; a sleep is a
 // small part of the wait so far.
 constexpr double kLongestSpin = 3e-3;
+constexpr double kLongestSpinBesideWorker = 150e-6;
 constexpr double kShortestSleep = 50e-6;
 constexpr double kLongestPollingSleep = 500e-6;
 constexpr double kLongestSleep = 0.1;
@@ -71,7 +72,10 @@ void Scheduler::drain() {
 }
 
 void Scheduler::idle(double seconds_idle, bool imminent) {
-  if (seconds_idle < kLongestSpin && (imminent || !pool_.wants_drivers_core())) {
+  // Yielding to a worker would give it a whole time slice, where a sleep ends when it should.
+  const bool shares_core = pool_.wants_drivers_core();
+  if (shares_core && imminent && seconds_idle < kLongestSpinBesideWorker) return;
+  if (!shares_core && seconds_idle < kLongestSpin) {
     std::this_thread::yield();
   } else {
     pool_.rest(polls_ ? std::clamp(seconds_idle / 8, kShortestSleep, kLongestPollingSleep) : kLongestSleep);

@@ -24,9 +24,9 @@ def transports(bench: Bench) -> None:
 
 
 def two_nodes(*options: str) -> list[str]:
-    """Both nodes see all cores, so each rank is sent to its own."""
+    """Both nodes see all cores, so each rank is sent to its own, where MPI need not yield."""
     pin = f'exec taskset -c $((OMPI_COMM_WORLD_RANK == 0 ? {CORES[0]} : {CORES[1]})) "$@"'
-    return [str(ROOT / "tools/nodes"), *options, "sh", "-c", pin, "pin"]
+    return ["env", "OMPI_MCA_mpi_yield_when_idle=0", str(ROOT / "tools/nodes"), *options, "sh", "-c", pin, "pin"]
 
 
 def slow_link(bench: Bench) -> None:

@@ -36,8 +36,8 @@ def hpcc(orders: Sequence[int], launcher: Sequence[str], p: int, q: int, threads
 
 
 def best_rates(bench: Bench, orders: Sequence[int], *options: object, launcher: Sequence[str] = ()) -> list[float]:
-    """The best of two runs, as hpcc has, or of five short ones."""
-    repeated = [n for n in orders for _ in range(5 if n < 5000 else 2)]
+    """The best of two runs, as hpcc has, or of those that fit in some two seconds, as dgetrf has."""
+    repeated = [n for n in orders for _ in range(max(2, round(2 * (5000 / n) ** 3)))]
     tests = bench.xhpl("-N", commas(repeated), *ON_CPU, *options, launcher=launcher).tests
     return [max(test["gflops"] for test in tests if test["n"] == n) for n in orders]
 
