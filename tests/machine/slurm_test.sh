@@ -4,6 +4,7 @@
 set -euo pipefail
 xhpl=$1
 mpiexec=$2
+tests=$(dirname "$(realpath "$0")")/..
 
 skip() {
   echo "skipped: $*"
@@ -113,3 +114,5 @@ expect 1 "$(on_grid 1 2)" batch.out
 expect 1 "$(on_grid 2 1)" batch.out
 expect 1 "$(on_grid 1 1)" batch.out
 expect 3 PASSED batch.out
+
+XHPL=$xhpl SLURM_MPI_TYPE=$pmi "$tests/acceptance/sbatch_test.sh"
