@@ -105,6 +105,7 @@ Table table_of_culprits(const std::vector<const Finding*>& findings) {
 
 void add_criteria(Document& document, const Assessment& assessment) {
   std::vector<const Finding*> findings;
+  findings.reserve(assessment.findings.size());
   for (const Finding& finding : assessment.findings) findings.push_back(&finding);
   std::ranges::stable_sort(findings, std::greater(), &Finding::outcome);
   Table criteria{.columns = {{"Outcome"}, {"Criterion"}, {"Required"}, {"Measured"}, figures("Culprits")}};

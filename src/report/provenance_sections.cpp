@@ -147,7 +147,8 @@ void add_provenance(Document& document, const Results& results, const Equipment&
 
   const Run& first = results.runs.front();
   std::string environment;
-  for (const auto& [name, value] : first.provenance().environment) environment += name + '=' + value + '\n';
+  for (const auto& [name, value] : first.provenance().environment)
+    environment += fmt::format("{}={}\n", name, value);
   section.blocks.emplace_back(
       Listing{"Environment of rank 0" + (results.runs.size() == 1 ? "" : " in " + first.file), environment});
   document.sections.push_back(std::move(section));

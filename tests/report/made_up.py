@@ -8,7 +8,6 @@ import os
 import random
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -242,15 +241,14 @@ def time_reports(xhpl: str, folder: Path) -> None:
         save(folder / "12-hours.jsonl", cluster(1).acceptance(criteria, 12, 4320, failing=3000)),
         save(folder / "100000-tests.jsonl", cluster(1).sweep(100_000)),
     ]
-    print("| Results | MB | Seconds | Peak memory, MB | Page, kB |\n|---|---|---|---|---|")
+    print("| Results | MB | CPU seconds | Peak memory, MB | Page, kB |\n|---|---|---|---|---|")
     for case in cases:
         page = case.with_suffix(".html")
         page.unlink(missing_ok=True)
         size = sum(file.stat().st_size for file in (case.iterdir() if case.is_dir() else [case]))
-        start = time.monotonic()
         process = subprocess.Popen([xhpl, "report", case, "--html", page], stdout=subprocess.DEVNULL)
         usage = os.wait4(process.pid, 0)[2]
-        seconds = time.monotonic() - start
+        seconds = usage.ru_utime + usage.ru_stime
         memory, kilobytes = usage.ru_maxrss / 1e3, page.stat().st_size / 1e3
         print(
             f"| {case.name} | {size / 1e6:.0f} | {seconds:.1f} | {memory:.0f} | {kilobytes:.0f} |", flush=True
