@@ -50,7 +50,7 @@ TEST_CASE("Escaped bytes hold no markup, whatever they were") {
 }
 
 TEST_CASE("A spreadsheet cannot take text for a formula or a number") {
-  CHECK(csv_text("") == "");
+  CHECK(csv_text("").empty());
   CHECK(csv_text("node-1") == "\"node-1\"");
   CHECK(csv_text("a,\"b\"") == "\"a,\"\"b\"\"\"");
   for (const std::string text :
