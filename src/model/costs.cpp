@@ -26,6 +26,12 @@ Urgent Costs::panel(Index width, Index rows) const {
   return read(leaves_on_host ? figures_.shared_panel : figures_.panel, width, real(rows));
 }
 
+Urgent Costs::gathered_panel(Index width, Index height) const {
+  // The parts are copied into the whole and out again.
+  const double copies = 4 * gigabytes(real(width) * real(height)) / figures_.memory_gb_per_s;
+  return read(figures_.panel, width, real(height - width)) + Urgent::exclusive(copies);
+}
+
 Urgent Costs::prepare(Index width, Index cols) const {
   if (cols == 0) return {};
   const double piece = real(cols) / real(layout_.rows.processes);

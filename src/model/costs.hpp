@@ -35,6 +35,8 @@ class Costs {
   /// Of `rows` x `cols` elements, in DGEMMs of `chunk` columns.
   [[nodiscard]] double update(Index rows, Index cols, Index depth, Index chunk) const;
   [[nodiscard]] Urgent panel(Index width, Index rows) const;
+  /// On the rank that factors all of its `height` rows.
+  [[nodiscard]] Urgent gathered_panel(Index width, Index height) const;
   [[nodiscard]] Urgent prepare(Index width, Index cols) const;
   /// Without its messages, when it takes `block` columns at a time.
   [[nodiscard]] double back_solve(Index block) const;

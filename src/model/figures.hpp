@@ -51,6 +51,9 @@ struct Figures {
   HostLink host_link;
   double cores_gflops = 0;
   Index gpu_bytes = 0;  ///< free for this rank
+
+  /// Of the deepest and largest update.
+  [[nodiscard]] double sustained_gflops() const { return update_gflops.values.back().back(); }
 };
 
 /// Ends with a newline.

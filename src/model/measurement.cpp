@@ -195,7 +195,7 @@ Friction measure_friction(const Communicator& world, const machine::Site& site, 
                           const Figures& figures) {
   const Communicator group = world.split(world.rank() / kRanksPerSmallSolve, world.rank());
   const int ranks = group.size();
-  const double flops = kSmallSolve * figures.update_gflops.values.back().back() * kGiga * ranks;
+  const double flops = kSmallSolve * figures.sustained_gflops() * kGiga * ranks;
   const double room = real(site.node_memory_bytes / site.ranks_on_node) / 4 * ranks / sizeof(double);
   const Index n =
       group.reduce(1 + std::llround(std::min(std::cbrt(1.5 * flops), std::sqrt(room))), Reduction::Min);
@@ -221,7 +221,7 @@ Figures measure(const Communicator& world, const machine::Site& site, const Solv
   Figures own = Measurement(world, site, parts).run();
   own.network = measure_network(world, site);
 
-  const double rate = own.update_gflops.values.back().back();
+  const double rate = own.sustained_gflops();
   double least = rate;
   world.reduce({&least, 1}, Reduction::Min);
   const Index slowest = world.reduce(rate == least ? world.rank() : world.size(), Reduction::Min);

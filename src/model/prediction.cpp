@@ -24,6 +24,11 @@ struct Update {
   [[nodiscard]] double seconds() const { return engine + cores + streaming; }
 };
 
+struct Factoring {
+  Urgent work;
+  double messages = 0;
+};
+
 // Follows the clock of one rank through Factorization::run. Two chains of work wait for each other: each
 // panel for the one before and for a free buffer, and each update for the one before and for its panel.
 class Walk {
@@ -68,11 +73,20 @@ class Walk {
     return most_owned(layout_.rows, {step.end, layout_.problem.n});
   }
 
+  [[nodiscard]] Factoring factoring_of(Range step) const {
+    const Index width = step.size();
+    const Index rows = rows_below(step);
+    const Index height = layout_.problem.n - step.begin;
+    const double gather = traffic_.gather(step, rows);
+    if (height <= layout_.gathered_rows && height / layout_.rows.nb <= width)
+      return {costs_.gathered_panel(width, height), gather + traffic_.round_trip(width, height)};
+    return {costs_.panel(width, rows), gather + traffic_.pivoting(width)};
+  }
+
   // With nothing beside it.
   void factor_in_turn(Range step) {
-    const Index rows = rows_below(step);
-    const double messages = traffic_.gather(step, rows) + traffic_.pivoting(step.size());
-    broadcast(step, clock() + costs_.panel(step.size(), rows).alone + messages, messages);
+    const Factoring panel = factoring_of(step);
+    broadcast(step, clock() + panel.work.alone + panel.messages, panel.messages);
   }
 
   void broadcast(Range step, double factored, double messages_so_far) {
@@ -85,13 +99,11 @@ class Walk {
 
   void update_and_look_ahead(Range step, Range next, Index number) {
     const Index width = step.size();
-    const Index rows = rows_below(next);
     const Index cols = most_owned(layout_.cols, next);
     const double multiply = costs_.update(rows_below(step), cols, width, cols);
     const Urgent look_ahead = costs_.prepare(width, cols) + Urgent::exclusive(multiply);
-    const Urgent panel = costs_.panel(next.size(), rows);
-    const double messages =
-        traffic_.exchange(step, cols) + traffic_.gather(next, rows) + traffic_.pivoting(next.size());
+    const auto [panel, panel_messages] = factoring_of(next);
+    const double messages = traffic_.exchange(step, cols) + panel_messages;
     const Urgent chain = look_ahead + panel + Urgent::delay(messages);
 
     const double start = std::max(panel_at_next_, update_ends_[(number + 1) % layout_.panel_slots()]);
@@ -206,6 +218,20 @@ Position busiest_rank(const Problem& problem) {
 
 }  // namespace
 
+Layout layout_of(const Problem& problem, Position position, const Sharing& sharing, const Figures& figures,
+                 double cpu_share) {
+  // The solver lets only strong GPUs gather panels, and shorter ones if they pass through the host.
+  constexpr double kLeastGflopsToGather = 10'000;
+  Tuning tuning = Tuning::of(figures.on_gpu);
+  if (figures.sustained_gflops() < kLeastGflopsToGather) tuning.gathered_rows = 0;
+  if (!figures.network.direct) tuning.gathered_rows /= 2;
+
+  LayoutPlanner planner{problem, position, tuning, figures.on_gpu, sharing};
+  const Index depth = planner.preferred_depth();
+  planner.gathered_rows = planner.preferred_gathered_rows(depth);
+  return planner.plan(depth, cpu_share);
+}
+
 Prediction predict(const Problem& problem, const Sharing& sharing, const Figures& figures,
                    std::optional<Index> stop_at_column) {
   if ((problem.grid.p > 1 || problem.grid.q > 1) && figures.network.gb_per_s <= 0)
@@ -213,11 +239,9 @@ Prediction predict(const Problem& problem, const Sharing& sharing, const Figures
         "a grid of several ranks needs the network's bandwidth, which the figures lack");
   if (problem.n == 0) return {};
 
-  const Tuning tuning = Tuning::of(figures.on_gpu);
-  const Rates rates{.gpu = figures.update_gflops.values.back().back(), .cpu = figures.cores_gflops};
-  const Balancer balancer(rates, figures.on_gpu ? sharing.cpu_share : 0.0, tuning);
-  const LayoutPlanner planner{problem, busiest_rank(problem), tuning, figures.on_gpu, sharing};
-  const Layout layout = planner.plan(planner.preferred_depth(), balancer.share());
+  const Rates rates{.gpu = figures.sustained_gflops(), .cpu = figures.cores_gflops};
+  const Balancer balancer(rates, figures.on_gpu ? sharing.cpu_share : 0.0, Tuning::of(figures.on_gpu));
+  const Layout layout = layout_of(problem, busiest_rank(problem), sharing, figures, balancer.share());
   return Walk(layout, balancer, figures).run(stop_at_column);
 }
 

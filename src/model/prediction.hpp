@@ -1,6 +1,7 @@
 // How long a solve will take. docs/model.md has the method and its assumptions.
 #pragma once
 
+#include "lu/layout.hpp"
 #include "model/figures.hpp"
 #include "tandem/hardware.hpp"
 
@@ -16,6 +17,10 @@ struct Prediction {
 
   [[nodiscard]] double seconds() const { return update + panel + communication + streaming + back_solve; }
 };
+
+/// As the solver would lay it out on such a rank, with room for the cores to take `cpu_share`.
+Layout layout_of(const Problem& problem, Position position, const Sharing& sharing, const Figures& figures,
+                 double cpu_share = 0);
 
 /// For a problem that the Solver accepts, with every rank like `figures`. Pure, and linear in the number
 /// of steps. Throws std::invalid_argument if the grid needs a network that the figures lack.

@@ -64,6 +64,11 @@ double Traffic::pivoting(Index width) const {
   return top_block + tree_rounds_ * (pivots + pivot_rows);
 }
 
+double Traffic::round_trip(Index width, Index height) const {
+  const double others = real(layout_.rows.processes - 1);
+  return messages(2 * others, 2 * others * real(width) * (real(height) / (others + 1) + real(width)));
+}
+
 const Traffic::RouteShape& Traffic::shape_for(Index pieces) {
   const auto [place, is_new] = shapes_.try_emplace(pieces);
   RouteShape& shape = place->second;

@@ -24,6 +24,8 @@ class Traffic {
   [[nodiscard]] double gather(Range step, Index rows) const;
   /// What a panel's owners send each other: the top block, each column's pivot and each leaf's pivot rows.
   [[nodiscard]] double pivoting(Index width) const;
+  /// In place of that, the other owners' rows of a gathered panel on their way to one rank and back.
+  [[nodiscard]] double round_trip(Index width, Index height) const;
   Arrivals broadcast(Index width, Index rows);
   /// Of one chunk's pivot rows, displaced rows and solved pieces of U.
   [[nodiscard]] double exchange(Range step, Index cols) const;

@@ -8,7 +8,7 @@
 
 #include "formats/input_error.hpp"
 #include "formats/quantities.hpp"
-#include "lu/steps.hpp"
+#include "lu/buffers.hpp"
 #include "model/prediction.hpp"
 #include "model/units.hpp"
 
@@ -29,13 +29,12 @@ std::set<int> distinct_processes(Index count, Index nb, int processes) {
   return {0, Axis{nb, processes}.owner_of_global(count), processes - 1};
 }
 
-Memory most_needed(const Target& target, Problem problem, const Memory& budget) {
-  problem.grid.mapping = Mapping::RowMajor;
+Memory most_needed(const Target& target, const Problem& problem, const Memory& budget) {
   Memory most;
   for (const int row : distinct_processes(problem.n, problem.nb, problem.grid.p)) {
     for (const int col : distinct_processes(problem.n, problem.nb, problem.grid.q)) {
       const Memory needed =
-          memory_needed(problem, row * problem.grid.q + col, target.on_gpu(), {budget, target.cpu_share});
+          bytes_needed(model::layout_of(problem, {row, col}, {budget, target.cpu_share}, target.figures));
       most = {std::max(most.host, needed.host), std::max(most.gpu, needed.gpu)};
     }
   }
@@ -140,7 +139,7 @@ Plan largest_within(const Target& target, Problem shape, const Goal& goal) {
   if (const std::optional<double> limit = goal.time_limit()) {
     // No run outpaces DGEMM. That spares the model a walk through the steps of some enormous N.
     const model::Figures& figures = target.figures;
-    const double gflops = figures.update_gflops.values.back().back() + figures.cores_gflops;
+    const double gflops = figures.sustained_gflops() + figures.cores_gflops;
     const double most_flops = 2 * gflops * model::kGiga * real(grid_size(shape.grid)) * *limit;
     const auto most = static_cast<Index>(std::min(real(n), std::cbrt(1.5 * most_flops)));
     const auto ends_in_time = [&](Index order) {

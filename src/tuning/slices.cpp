@@ -110,7 +110,7 @@ double SlicedTrials::overhead(Index order) const {
   if (const auto at_least = overheads_.lower_bound(order); at_least != overheads_.end())
     return at_least->second;
   const double bytes = sizeof(double) * real(order) * real(order) / target_.ranks;
-  const double gflops = target_.figures.update_gflops.values.back().back();
+  const double gflops = target_.figures.sustained_gflops();
   const double guess =
       bytes / (kSetUpBytesPerFlop * gflops * model::kGiga) + (target_.on_gpu() ? kFixedSecondsOnGpu : 0);
   if (overheads_.empty()) return guess;

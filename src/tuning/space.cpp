@@ -80,8 +80,7 @@ void Space::add_algorithm(const std::vector<Grid>& grids, bool on_gpu) {
 
 void Space::add_cores(const Target& target, const Staffing& staffing, const Objective& objective) {
   const model::Figures& figures = target.figures;
-  const double cores_part =
-      figures.cores_gflops / (figures.cores_gflops + figures.update_gflops.values.back().back());
+  const double cores_part = figures.cores_gflops / (figures.cores_gflops + figures.sustained_gflops());
   const bool cores_count = !target.on_gpu() || (cores_part >= kLeastCoresPart && target.cpu_share != 0.0);
 
   std::vector<Change> changes;

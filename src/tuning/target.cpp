@@ -96,6 +96,8 @@ Target target_of(const Description& description) {
   model::Network& network = target.figures.network;
   network.gb_per_s = description.link_gb_per_s.value_or(network.gb_per_s);
   network.latency_us = description.link_latency_us.value_or(network.latency_us);
+  // Only a direct transport makes use of a link that outruns the way through the host.
+  network.direct |= target.on_gpu() && description.link_gb_per_s > target.figures.host_link.duplex_gb_per_s;
   return target;
 }
 

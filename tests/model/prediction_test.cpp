@@ -40,6 +40,17 @@ TEST_CASE("Friction is paid for each column that is eliminated, by the kind of g
   CHECK(predict(problem_on(2, 1), kGpuOnly, figures, kOrder / 4).panel == near(kN / 2));
 }
 
+TEST_CASE("A strong GPU gathers its short panels, and only half as tall ones through the host") {
+  Figures figures = ideal_gpu();
+  figures.shared_panel = urgent(1e6, 1e6, 0);
+  const auto seconds = [&] { return predict(problem_on(2, 1), kGpuOnly, figures).seconds(); };
+  CHECK(seconds() == near(kN));
+  figures.update_gflops = constant(50 * kGflops);
+  CHECK(seconds() == near(kIdealSeconds / 100));
+  figures.network.direct = false;
+  CHECK(seconds() == near(kN / 2));
+}
+
 TEST_CASE("Look-ahead hides a panel's latency, but not what it takes from the update") {
   constexpr double kAllPanels = kN * 10 * kMicro;
   Figures figures = ideal_gpu();

@@ -101,7 +101,8 @@ TEST_CASE("the examples for GPUs fit them without streaming") {
   const std::string path = std::string(TANDEM_EXAMPLES) + '/' + name + ".dat";
   const Problem problem = parse_hpl_dat(load_input(path), path).sweep.test(0);
   CHECK(grid_size(problem.grid) == ranks);
-  CHECK(memory_needed(problem, 0, true, {}).gpu <= gibibytes * test::kGiB);
+  CHECK(memory_needed(problem, 0, true, {.budget = {kUnlimited, gibibytes * test::kGiB}}).host <
+        test::kGiB / 8);
 }
 
 }  // namespace
