@@ -102,6 +102,7 @@ Subject described_machine(const PlanCommand& command) {
   description.figures = figures ? *figures : model::nominal_figures(rates);
   Subject subject{tuning::target_of(description), knows_rates,
                   figures ? "from saved figures" : "from the given rates"};
+  subject.target.is_measured = figures.has_value();
   subject.target.cpu_share = command.cpu_share;
   return subject;
 }

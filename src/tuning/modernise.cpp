@@ -28,7 +28,7 @@ std::vector<std::string> sides_of(const std::vector<Grid>& grids) {
 
 std::string explain_grid(const std::vector<Grid>& old, const Target& target) {
   const std::string fastest =
-      fmt::format("the model expects no grid of {} to be faster", show_count(target.ranks, "rank"));
+      fmt::format("the model expects no grid of {} to be clearly faster", show_count(target.ranks, "rank"));
   const Index old_ranks = grid_size(std::ranges::max(old, {}, &grid_size));
   if (old_ranks == target.ranks) return fastest;
   return fmt::format("the old file was for {}, and {}; for another number, plan under mpirun or give --nodes",
@@ -76,7 +76,7 @@ Modernised modernise(const HplDat& old, const Target& target, Wishes wishes, boo
   };
   note("N", before.orders, orders, why_orders);
   note("NB", before.block_sizes, {problem.nb},
-       wishes.nb ? kAsAsked : "the model expects no other to be faster at this N on this grid");
+       wishes.nb ? kAsAsked : "the model expects no other to be clearly faster at this N on this grid");
   note("Grid", sides_of(before.grids), sides_of({problem.grid}),
        wishes.p || wishes.q ? kAsAsked : explain_grid(before.grids, target));
 

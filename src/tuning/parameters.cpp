@@ -46,9 +46,10 @@ std::vector<Parameter> algorithm_parameters() {
   return {
       parameter("DEPTH", &Algorithm::lookahead, &Sweep::lookaheads, always({1, 2, 0}),
                 "one panel of look-ahead hides the panel behind the update, and more only take memory"),
-      parameter("BCAST", &Algorithm::broadcast, &Sweep::broadcasts, broadcasts,
-                "the model expects no route to be faster, and this one serves the next panel's owner first",
-                "Q = 1"),
+      parameter(
+          "BCAST", &Algorithm::broadcast, &Sweep::broadcasts, broadcasts,
+          "the model expects no route to be clearly faster, and this one serves the next panel's owner first",
+          "Q = 1"),
       parameter(
           "SWAP", &Algorithm::swap, &Sweep::swap,
           [](const Grid& grid, bool) {

@@ -21,6 +21,7 @@ using model::real;
 constexpr double kTimedPart = 0.92;
 // A smaller gain may be noise in the figures, and does not displace the solver's default.
 constexpr double kLeastGain = 0.015;
+constexpr double kLeastGainIfAssumed = 0.1;
 // Of a grid's sides. A few ranks may form one line, but many are better off if some sit out.
 constexpr int kLongestAspect = 16;
 
@@ -73,8 +74,9 @@ Index largest_where(Index most, Holds holds) {
 // The fastest of `current` and of what `change` makes of it with each value.
 template <class Values, class Change>
 Problem fastest(const Target& target, const Problem& current, const Values& values, Change change) {
+  const double least_gain = target.is_measured ? kLeastGain : kLeastGainIfAssumed;
   Problem best = current;
-  double to_beat = fits(target, current) ? (1 - kLeastGain) * seconds_of(target, current) : HUGE_VAL;
+  double to_beat = fits(target, current) ? (1 - least_gain) * seconds_of(target, current) : HUGE_VAL;
   for (const auto& value : values) {
     Problem other = current;
     change(other, value);

@@ -16,7 +16,7 @@ constexpr double kCostMargin = 1.2;
 constexpr double kLeastPromise = 0.9;  // of the leader's; the model's error is well below the rest
 constexpr double kLeastNoise = 0.002;
 constexpr double kUnknownNoise = 0.05;
-// Short slices also differ from the whole run in ways that no repetition shows.
+// No smaller difference is decided by one round.
 constexpr double kSafeDistance = 0.02;
 
 // Halving leaves one of `count` after this many rounds, and the last is the final.
@@ -112,11 +112,13 @@ void Search::race(Field field, double seconds) {
   const double left_at_end = trials_.seconds_left() - seconds;
   field = affordable(field, seconds);
   for (int finals = 0; !field.empty() && finals < kMostFinals;) {
-    const double left = trials_.seconds_left() - left_at_end;
-    // A final may overdraw the race's time: without it the rounds before were in vain.
-    const double rounds_left = std::max(rounds_for(field.size()), finals == 0 ? 2 : 1);
+    // A final may overdraw the race's time: without a sound one, the rounds before were in vain.
+    const bool is_final = field.size() == 1 && entries_.contains(field.front());
+    const double left = trials_.seconds_left();
+    const double allowed = is_final ? std::max(left - left_at_end, kPartForARace * left) / kCostMargin
+                                    : (left - left_at_end) / std::max(rounds_for(field.size()), 2);
     int level = trials_.top_level();
-    while (level > 0 && round_cost(field, level) > left / rounds_left) --level;
+    while (level > 0 && round_cost(field, level) > allowed) --level;
     if (field.size() == 1) ++finals;
 
     Field ranked = play_round(field, level);
@@ -220,13 +222,15 @@ bool Search::is_better(const Choice& first, const Choice& second) const {
   return merit_of(first) > merit_of(second);
 }
 
-// By how much its gain may be off: some two standard errors, and more while the noise is hardly known.
+// By how much its gain may be off: some two standard errors, more while the noise is hardly known,
+// and what is peculiar to its level.
 double Search::doubt_of(const Choice& choice) const {
   const Entry& entry = entries_.at(choice);
   constexpr double kVariancePerRound = 1.5;  // its own trial, and the mean of the leader's two
   const double errors = 1.5 + 2.0 / std::max(1, noise_samples_);
   return errors * std::max(kLeastNoise, noise().value_or(kUnknownNoise)) *
-         std::sqrt(kVariancePerRound * entry.squared_weights) / entry.weights;
+             std::sqrt(kVariancePerRound * entry.squared_weights) / entry.weights +
+         trials_.bias(entry.level);
 }
 
 bool Search::beats_leader(const Choice& choice) const {

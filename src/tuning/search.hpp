@@ -27,6 +27,8 @@ class Trials {
   /// How many values each axis has, the weightiest first.
   [[nodiscard]] virtual std::vector<int> axes() const = 0;
   [[nodiscard]] virtual int top_level() const = 0;
+  /// The relative gain that a level may show however often it is repeated, and the real thing may not.
+  [[nodiscard]] virtual double bias(int level) const = 0;
   /// The model's rate. None for a choice that cannot run, or would only repeat another.
   [[nodiscard]] virtual std::optional<double> promise(const Choice& choice) const = 0;
   /// The seconds that run() is expected to take.

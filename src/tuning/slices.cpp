@@ -97,6 +97,18 @@ Index SlicedTrials::columns_lasting(const Setting& setting, Index order, double 
   return steps * step;
 }
 
+// A slice starts with a panel that nothing hides, and so overrates whatever shortens that wait.
+double SlicedTrials::bias(int level) const {
+  const Setting plan = space_.setting(Choice(space_.sizes().size()));
+  const auto waiting = [&](const Slice& slice) {
+    Problem problem = plan.problem;
+    problem.n = slice.order;
+    const model::Prediction time = model::predict(problem, target_.sharing(), target_.figures, slice.columns);
+    return (time.panel + time.communication) / time.seconds();
+  };
+  return std::max(0.0, waiting(levels_.at(level).front()) - waiting({.order = plan.problem.n}));
+}
+
 std::optional<double> SlicedTrials::promise(const Choice& choice) const {
   Setting setting = space_.setting(choice);
   Target sharing_so = target_;

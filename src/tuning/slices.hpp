@@ -39,6 +39,7 @@ class SlicedTrials final : public Trials {
 
   [[nodiscard]] std::vector<int> axes() const override { return space_.sizes(); }
   [[nodiscard]] int top_level() const override { return static_cast<int>(levels_.size()) - 1; }
+  [[nodiscard]] double bias(int level) const override;
   [[nodiscard]] std::optional<double> promise(const Choice& choice) const override;
   [[nodiscard]] double cost(const Choice& choice, int level) const override;
   [[nodiscard]] double seconds_left() const override { return stage_.seconds_left(); }

@@ -76,8 +76,10 @@ Target target_of(const std::vector<RankInfo>& ranks, const Limits& limits, const
 Target measure_target(const Communicator& world, const machine::Site& site, const Provenance& provenance) {
   Resources resources = site.resources;
   if (site.gpu) resources.gpu_sms = provenance.limits.gpu_sms;
-  return with_figures(provenance.ranks, provenance.limits, provenance.transport,
-                      model::measure(world, site, SolverParts::standard(world.handle(), resources)));
+  Target target = with_figures(provenance.ranks, provenance.limits, provenance.transport,
+                               model::measure(world, site, SolverParts::standard(world.handle(), resources)));
+  target.is_measured = true;
+  return target;
 }
 
 Target target_of(const Description& description) {

@@ -15,6 +15,7 @@ struct Target {
   Memory usable;           ///< less what MPI, CUDA and the system take as a run goes on
   std::optional<double> cpu_share;
   model::Figures figures;
+  bool is_measured = false;  ///< else the figures are assumed from DGEMM rates
 
   [[nodiscard]] bool on_gpu() const { return figures.on_gpu; }
   [[nodiscard]] Sharing sharing() const { return {usable, cpu_share}; }

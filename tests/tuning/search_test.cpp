@@ -29,6 +29,7 @@ class Simulation final : public Trials {
     return sizes;
   }
   [[nodiscard]] int top_level() const override { return 4; }
+  [[nodiscard]] double bias(int level) const override { return level == 0 ? screening_bias : 0; }
   [[nodiscard]] std::optional<double> promise(const Choice& choice) const override {
     const double rate = 100 * product(promises, choice);
     return rate > 0 ? std::optional(rate) : std::nullopt;
@@ -47,6 +48,7 @@ class Simulation final : public Trials {
   Factors rates;
   Factors promises;
   Factors watts;
+  double screening_bias = 0;
   double left;
   std::map<Choice, double> seconds_on;
 
@@ -87,6 +89,13 @@ TEST_CASE("no budget is overdrawn, and none leads to a worse choice without nois
     CHECK(product(landscape(), first.choice) >= (budget > 30 ? 1.06 : 1));
     CHECK((first.trials > 0) == (budget > 1));
   }
+}
+
+TEST_CASE("a gain that may be peculiar to short trials must show in longer ones") {
+  const int budget = GENERATE(8, 100);
+  Simulation simulation({{1, 1.03}}, budget);
+  simulation.screening_bias = 0.04;
+  CHECK(standings_of(simulation).front().choice == Choice{budget == 8 ? 0 : 1});
 }
 
 TEST_CASE("an ample budget is not used up for its own sake") {
