@@ -164,7 +164,6 @@ class Measurement {
 
   const Communicator& world_;
   const machine::Site& site_;
-  host::SerialBlas serial_blas_;
   const SolverParts& parts_;
   WorkerPool pool_;
   std::unique_ptr<Scheduler> scheduler_;

@@ -119,6 +119,10 @@ void Search::race(Field field, double seconds) {
                                     : (left - left_at_end) / std::max(rounds_for(field.size()), 2);
     int level = trials_.top_level();
     while (level > 0 && round_cost(field, level) > allowed) --level;
+    // Repeating a level does nothing for its bias.
+    if (is_final && level <= entries_.at(field.front()).level && level < trials_.top_level() &&
+        kCostMargin * round_cost(field, level + 1) <= left)
+      ++level;
     if (field.size() == 1) ++finals;
 
     Field ranked = play_round(field, level);

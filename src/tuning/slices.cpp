@@ -97,7 +97,8 @@ Index SlicedTrials::columns_lasting(const Setting& setting, Index order, double 
   return steps * step;
 }
 
-// A slice starts with a panel that nothing hides, and so overrates whatever shortens that wait.
+// A slice starts with a panel that nothing hides, and so overrates whatever shortens that wait. Hardly
+// any setting takes away more than half of it.
 double SlicedTrials::bias(int level) const {
   const Setting plan = space_.setting(Choice(space_.sizes().size()));
   const auto waiting = [&](const Slice& slice) {
@@ -106,7 +107,7 @@ double SlicedTrials::bias(int level) const {
     const model::Prediction time = model::predict(problem, target_.sharing(), target_.figures, slice.columns);
     return (time.panel + time.communication) / time.seconds();
   };
-  return std::max(0.0, waiting(levels_.at(level).front()) - waiting({.order = plan.problem.n}));
+  return std::max(0.0, waiting(levels_.at(level).front()) - waiting({.order = plan.problem.n})) / 2;
 }
 
 std::optional<double> SlicedTrials::promise(const Choice& choice) const {
