@@ -21,7 +21,7 @@ constexpr double kMiddleOrder = 0.6;
 constexpr double kLateFrom = 0.4;
 constexpr double kLateOrder = 0.3;
 
-constexpr Index kFewestSteps = 2;           // so that a panel runs beside an update
+constexpr Index kFewestSteps = 4;           // with fewer, how the first panel starts decides the race
 constexpr double kShortestSlice = 0.02;     // seconds
 constexpr double kLargestSlicedPart = 0.7;  // of the whole run, beyond which that is the better buy
 constexpr double kMeteringMargin = 1.5;     // a faster setting must still be metered

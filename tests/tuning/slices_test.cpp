@@ -106,7 +106,7 @@ TEST_CASE("each level estimates the whole run, and costs more than the one befor
     cost = tuner.trials.cost(plan, level);
     CHECK(tuner.trials.is_whole(level) == (level == tuner.trials.top_level()));
   }
-  CHECK(tuner.trials.cost(plan, 0) < whole / 50);
+  CHECK(tuner.trials.cost(plan, 0) < whole / 30);
 }
 
 TEST_CASE("slices find what the model cannot see, in less time than one run") {
