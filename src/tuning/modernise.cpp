@@ -27,7 +27,7 @@ std::vector<std::string> sides_of(const std::vector<Grid>& grids) {
 }
 
 std::string explain_grid(const std::vector<Grid>& old, const Target& target) {
-  const std::string fastest =
+  std::string fastest =
       fmt::format("the model expects no grid of {} to be clearly faster", show_count(target.ranks, "rank"));
   const Index old_ranks = grid_size(std::ranges::max(old, {}, &grid_size));
   if (old_ranks == target.ranks) return fastest;

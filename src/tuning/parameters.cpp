@@ -17,16 +17,16 @@ Codes codes_of(const std::vector<Value>& values) {
 Codes codes_of(Swap swap) { return {static_cast<Index>(swap)}; }
 
 template <class Value, class Listed>
-Parameter parameter(std::string name, Value Algorithm::*member, Listed Sweep::*listed,
-                    std::function<Codes(const Grid&, bool)> choices, std::string merit,
-                    std::string idle_because = "") {
-  return {.name = std::move(name),
+Parameter parameter(const std::string& name, Value Algorithm::*member, Listed Sweep::*listed,
+                    const std::function<Codes(const Grid&, bool)>& choices, const std::string& merit,
+                    const std::string& idle_because = "") {
+  return {.name = name,
           .get = [=](const Algorithm& algorithm) { return static_cast<Index>(algorithm.*member); },
           .set = [=](Algorithm& algorithm, Index code) { algorithm.*member = static_cast<Value>(code); },
           .listed_in = [=](const Sweep& sweep) { return codes_of(sweep.*listed); },
-          .choices = std::move(choices),
-          .idle_because = std::move(idle_because),
-          .merit = std::move(merit)};
+          .choices = choices,
+          .idle_because = idle_because,
+          .merit = merit};
 }
 
 auto always(const Codes& codes) {

@@ -33,7 +33,9 @@ class PlanTest(XhplTest):
 
     def test_a_run_plans_for_itself(self) -> None:
         self.write_input()
-        ((n, nb, _, _),) = rows(self.shell("xhpl -N 50% --nb auto --device cpu --threads 1 --host-memory 32M"))
+        ((n, nb, _, _),) = rows(
+            self.shell("xhpl -N 50% --nb auto --device cpu --threads 1 --host-memory 32M")
+        )
         self.assertTrue(8 << 20 < 8 * n * n < 16 << 20, n)
         self.assertEqual(n % nb, 0)
 
@@ -93,12 +95,16 @@ class TuneTest(XhplTest):
 
     def test_a_signal_leaves_the_best_so_far(self) -> None:
         start = '"$XHPL" tune -N 3000 --device cpu --budget 50 --json r.jsonl > log & '
-        self.shell(start + "until grep -qs ^Trial log || ! kill -0 $!; do sleep 0.05; done; kill $!; wait $!", 143)
+        self.shell(
+            start + "until grep -qs ^Trial log || ! kill -0 $!; do sleep 0.05; done; kill $!; wait $!", 143
+        )
         self.assertIn("Stopped by SIGTERM", self.read("log"))
         self.assertEqual(self.records("r.jsonl", "tuning")[0]["hpl_dat"], self.read("HPL.dat"))
         self.assertEqual(len(self.records("r.jsonl", "interrupted")), 1)
 
-    @unittest.skipIf(os.access("/sys/class/powercap/intel-rapl:0/energy_uj", os.R_OK), "this machine meters its CPUs")
+    @unittest.skipIf(
+        os.access("/sys/class/powercap/intel-rapl:0/energy_uj", os.R_OK), "this machine meters its CPUs"
+    )
     def test_power_is_refused_where_none_is_metered(self) -> None:
         for option in ("--max-watts 500", "--objective efficiency"):
             self.assert_one_error(self.shell(f"xhpl {SMALL_TUNE} {option}", 1), "no power is metered")

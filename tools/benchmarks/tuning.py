@@ -32,7 +32,9 @@ class Case:
 
 
 # On one GPU, NB does next to nothing. Starting the program takes as long as a run there.
-GPU = Case("GPU", [], 1.2, [1024, 2048], [1], [1], [0, 1, 2], [1, 2], [2, 4], finalists=1, turns=1, runs_per_turn=3)
+GPU = Case(
+    "GPU", [], 1.2, [1024, 2048], [1], [1], [0, 1, 2], [1, 2], [2, 4], finalists=1, turns=1, runs_per_turn=3
+)
 TWO_RANKS = Case("2 ranks", mpirun(2), 4, [64, 128, 192, 256, 384], [1, 2], [2, 1], [0, 1])
 FOUR_RANKS = Case("4 ranks", mpirun(4), 4, [96, 128, 192, 256], [1, 2, 4], [4, 2, 1], [0, 1])
 
@@ -54,7 +56,9 @@ def name_of(test: Record) -> str:
 
 def compare(bench: Bench, case: Case, folder: Path) -> None:
     planned, tuned, swept = folder / "planned.dat", folder / "tuned.dat", folder / "sweep.dat"
-    account = bench.output_of("xhpl", "plan", "--time", case.run_seconds, "--output", planned, launcher=case.launcher)
+    account = bench.output_of(
+        "xhpl", "plan", "--time", case.run_seconds, "--output", planned, launcher=case.launcher
+    )
     n = int(re.findall(r"^N: +(\d+)", account, re.MULTILINE)[0])
     expected_rate = float(re.findall(r"^Expected: +([\d.]+)", account, re.MULTILINE)[0])
 
@@ -62,7 +66,16 @@ def compare(bench: Bench, case: Case, folder: Path) -> None:
     sweep = bench.xhpl(swept, launcher=case.launcher)
 
     start = time.monotonic()
-    options = ["-N", n, "--budget", sweep.wall_seconds / 10, "--output", tuned, "--json", folder / "tune.jsonl"]
+    options = [
+        "-N",
+        n,
+        "--budget",
+        sweep.wall_seconds / 10,
+        "--output",
+        tuned,
+        "--json",
+        folder / "tune.jsonl",
+    ]
     log = bench.output_of("xhpl", "tune", *options, launcher=case.launcher)
     tune_seconds = time.monotonic() - start
     tuned_options = tuple(" ".join(re.findall(r"^Run with: +(.*)", log, re.MULTILINE)).split())
@@ -76,7 +89,9 @@ def compare(bench: Bench, case: Case, folder: Path) -> None:
     runs: dict[object, list[Record]] = {key: [] for key in distinct}
     for _ in range(case.turns):
         for key, (path, extra) in distinct.items():
-            runs[key] += bench.xhpl(path, "-N", commas([n] * case.runs_per_turn), *extra, launcher=case.launcher).tests
+            runs[key] += bench.xhpl(
+                path, "-N", commas([n] * case.runs_per_turn), *extra, launcher=case.launcher
+            ).tests
 
     tests = [runs[first_words(path), extra] for path, extra in entrants]
     rates = [statistics.median(test["gflops"] for test in repeats) for repeats in tests]
@@ -92,11 +107,18 @@ def compare(bench: Bench, case: Case, folder: Path) -> None:
     error = bench.at_most(abs(rates[0] / expected_rate - 1), 0.1)
     row("plan", name_of(tests[0][0]), f"{rates[0]:.1f}", bench.at_least(rates[0] / best, 0.97), error, "")
     part = bench.at_most(tune_seconds / sweep.wall_seconds, 0.1)
-    row("tune", name_of(tests[1][0]), f"{rates[1]:.1f}", bench.at_least(rates[1] / best, 1 - max(0.01, noise)), "", part)
+    row(
+        "tune",
+        name_of(tests[1][0]),
+        f"{rates[1]:.1f}",
+        bench.at_least(rates[1] / best, 1 - max(0.01, noise)),
+        "",
+        part,
+    )
 
 
 def tuning(bench: Bench) -> None:
-    """plan and tune against a sweep of 20 or more settings, on the GPU (1 minute) or 2 and 4 ranks (5 minutes)"""
+    """plan and tune against a sweep, on the GPU (1 minute) or else on 2 and 4 ranks (5 minutes)"""
     for case in [GPU] if bench.xhpl("-N", 1).gpu else [TWO_RANKS, FOUR_RANKS]:
         with tempfile.TemporaryDirectory() as folder:
             compare(bench, case, Path(folder))
