@@ -43,7 +43,10 @@ double Balancer::tolerable_backlog(double next_flops) const {
 }
 
 void Balancer::observe(const Effort& gpu, const Effort& cpu) {
-  if (gpu.flops > 0 && gpu.seconds > 0) rates_.gpu = std::lerp(rates_.gpu, gpu.gflops(), kNewGpuWeight);
+  if (is_fixed()) return;
+  // By time, since what one reading misses is in the next.
+  if (gpu.flops > 0 && gpu.seconds > 0)
+    rates_.gpu = 1 / std::lerp(1 / rates_.gpu, 1 / gpu.gflops(), kNewGpuWeight);
   if (cpu.seconds > 0) {
     const bool only_just_started = cpu.flops == 0 && cpu.seconds < gpu.seconds / 2;
     if (!only_just_started) rates_.cpu = std::lerp(rates_.cpu, cpu.gflops(), kNewCpuWeight);

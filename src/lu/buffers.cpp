@@ -59,6 +59,11 @@ Buffers::Buffers(const Layout& layout, Arena& engine, Arena& host) {
     take_over_tile =
         engine.vectors(std::min(layout.tuning.stream_tile / 8, layout.local_rows * layout.cpu_cols));
   }
+  if (layout.cores_swap()) {
+    host_origins = host.vectors(panel_rows);
+    host_pulled = host.row_major(
+        step, std::min(layout.cpu_cols + kAlignment, layout.widest_chunk() + layout.widest_chunk() / 4));
+  }
   stream_tiles = engine.vectors(layout.stream_tile, kStreamTiles);
   if (layout.streams()) {
     host_x = host.vectors(layout.tuning.back_solve_block);

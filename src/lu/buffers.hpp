@@ -79,6 +79,8 @@ struct Buffers {
   // Beside a GPU.
   View host_l;
   View host_u;
+  View host_origins;
+  View host_pulled;   ///< the pivot rows of one chunk
   View stream_tiles;  ///< a column each
   View take_over_tile;
   View host_x;  ///< for the back-solve of streamed columns

@@ -32,6 +32,8 @@ struct Layout {
   /// True if pivots and rows cross ranks.
   [[nodiscard]] bool exchanges_rows() const { return rows.processes > 1 || tuning.always_exchanges; }
   [[nodiscard]] bool streams() const { return device_cols < local_cols; }
+  /// True if the cores swap the rows of their own columns. Streaming leaves the link no turn for that copy.
+  [[nodiscard]] bool cores_swap() const { return cpu_cols > 0 && !exchanges_rows() && !streams(); }
   [[nodiscard]] Index panel_slots() const { return std::max<Index>(lookahead, 1) + 1; }
   [[nodiscard]] Index widest_chunk() const {
     return exchanges_rows() ? tuning.widest_exchanged_chunk : tuning.widest_chunk;

@@ -25,12 +25,16 @@ struct Queues {
         stream_update(engine.make_queue(Priority::Stream)),
         stream_out(engine.make_queue(Priority::Stream)),
         host_leaf(scheduler, pool, Priority::Panel),
+        host_swap(scheduler, pool, Priority::Prepare),
         host_update(scheduler, pool, Priority::Bulk) {
     panel->set_name("panel");
     prepare->set_name("prepare");
     update[0]->set_name("update 1");
     update[1]->set_name("update 2");
+    prepare_arriving->set_name("prepare arriving");
+    prepare_on_host->set_name("prepare on host");
     stream_update->set_name("streamed");
+    stream_out->set_name("stream out");
     host_update.set_name("cores");
   }
 
@@ -55,6 +59,7 @@ struct Queues {
   std::unique_ptr<Queue> stream_out;
 
   HostQueue host_leaf;
+  HostQueue host_swap;
   HostQueue host_update;
 };
 

@@ -138,6 +138,25 @@ class Exchange {
   Range chunk_;
 };
 
+// Across the link, the GPU would hold its multiprocessors for every row's round trip. The cores are waiting
+// for these columns anyway.
+void pull_with_cores(const Context& context, Queue& queue, const Panel& panel, View a, View u) {
+  HostQueue& cores = context.queues.host_swap;
+  const View origins = context.buffers.host_origins.row_block({0, panel.values.rows});
+  const View rows = context.buffers.host_pulled.block({0, u.rows}, {0, u.cols});
+  queue.copy(panel.origins(), origins);
+  cores.follow(queue);
+  cores.pull_pivot_rows(a, origins, panel.step.begin, rows);
+  queue.follow(cores);
+  queue.copy(rows, u);
+}
+
+void pull(const Context& context, Queue& queue, const Panel& panel, const Slab& slab, View u) {
+  if (!slab.resident && context.layout.cores_swap())
+    return pull_with_cores(context, queue, panel, slab.values, u);
+  queue.pull_pivot_rows(slab.values, panel.origins(), panel.step.begin, u);
+}
+
 }  // namespace
 
 void swap_and_solve(const Context& context, const Lane& lane, Panel& panel, Range chunk, View u) {
@@ -147,8 +166,7 @@ void swap_and_solve(const Context& context, const Lane& lane, Panel& panel, Rang
     Exchange(context, lane, panel, panel.row_plan.value(), chunk).run(u);
   } else {
     for (const Slab& slab : context.matrix.slabs(chunk)) {
-      lane.queue.pull_pivot_rows(slab.values, panel.origins(), panel.step.begin,
-                                 u.col_block(slab.cols.from(chunk.begin)));
+      pull(context, lane.queue, panel, slab, u.col_block(slab.cols.from(chunk.begin)));
     }
     if (lane.checksums != nullptr) lane.checksums->subtract_rows(lane.queue, u, chunk);
     lane.queue.solve_unit_lower(panel.top_block(), u);

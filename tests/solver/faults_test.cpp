@@ -36,9 +36,12 @@ class FaultyQueue final : public HostQueue {
     HostQueue::multiply_subtract(a, b, c);
     if (updates_ && !damage_.in_host_memory) damage_.strike(*this, c);
   }
-  void pull_pivot_rows(View a, ConstView origins, Index first, View u) override {
-    HostQueue::pull_pivot_rows(a, origins, first, u);
-    if (a.space == Space::Host && damage_.in_host_memory) damage_.strike(*this, a);
+  // Stores of U, whose place is at the top of the columns that are still to be updated.
+  void copy(ConstView from, View to) override {
+    HostQueue::copy(from, to);
+    if (!damage_.in_host_memory || std::string_view(name()) != "stream out" || to.rows != kStep) return;
+    to.rows += kStep;
+    damage_.strike(*this, to);
   }
 
  private:
