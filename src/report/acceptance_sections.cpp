@@ -209,7 +209,7 @@ void add_gpus(Document& document, const Assessment& assessment, const acceptance
   const std::vector<GpuFigures>& gpus = assessment.gpus;
   if (gpus.empty()) return;
   const Table table = table_of(
-      "Outliers first",
+      "Outliers first, with the highest power and temperature and the lowest clock of any solve",
       {{"Host"},
        {"PCI id"},
        {"Serial"},

@@ -138,6 +138,7 @@ Charts charts_within(const CloseUp& view) {
   const double slice = *view.test.seconds / time.seconds / static_cast<double>(view.series.size());
   const auto line = [&](std::string name, Measured RankTelemetry::*value) {
     Series series{std::move(name), Mark::Line};
+    if (view.series.size() < 2) return series;  // one reading shows no course, and the tables have it
     for (std::size_t at = 0; at < view.series.size(); ++at)
       series.points.push_back(
           {slice * (static_cast<double>(at) + 0.5), (view.series[at].*value).value_or(kNoValue)});

@@ -105,6 +105,11 @@ class Runs(ReportTest):
         self.assertEqual(top["Host"], "n0023")
         self.assertRegex(top["Trouble"], "GPU 0000:37:00.0, serial .*thermal slowdown")
 
+    def test_one_reading_is_not_plotted(self) -> None:
+        for readings in (1, 2):
+            save(self.folder / "r.jsonl", cluster(1).sweep(1, detail=readings))
+            self.assertEqual("Rank 0's power, W" in self.page("r.jsonl").captions, readings > 1)
+
     def test_real_tuning(self) -> None:
         self.shell(f"xhpl tune {SMALL} -N 300 --budget 2s --json r.jsonl --output best.dat")
         page = self.page("r.jsonl")
