@@ -16,6 +16,7 @@ class Inquiry {
   void lack(Culprit culprit) { lacking_.push_back(std::move(culprit)); }
 
   [[nodiscard]] Index misses() const { return std::ssize(finding_.culprits); }
+  [[nodiscard]] bool lacks() const { return !lacking_.empty(); }
 
   Finding conclude(std::string measured);
   Finding conclude_with_nothing(std::string why);

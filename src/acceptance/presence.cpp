@@ -25,6 +25,52 @@ std::string shortcoming(const RunEvidence& run) {
   return run.ended ? "" : "the run was cut short before its verdict";
 }
 
+/// What runs set out to do.
+struct Programme {
+  std::set<Stage> stages;
+  double burn_in_seconds = 0;
+
+  void add(const std::vector<Stage>& more, double seconds) {
+    stages.insert(more.begin(), more.end());
+    if (std::ranges::count(more, Stage::BurnIn) > 0) burn_in_seconds = std::max(burn_in_seconds, seconds);
+  }
+};
+
+// Where a test is split into a run for each node and one across them, each node must have had all of it.
+// Otherwise a system solve on some of the nodes, or a brief second test of one, would stand for the whole.
+void find_gaps(const Evidence& evidence, const std::set<Stage>& begun, Inquiry& inquiry) {
+  Programme whole;
+  std::map<std::string_view, Programme> had;
+  std::map<std::string_view, const Member*> hosts;
+  for (const RunEvidence& run : evidence.runs()) {
+    const Opening& opening = run.opening;
+    for (const Member& member : opening.members)
+      had[member.host].add(opening.stages, opening.burn_in_seconds);
+    if (opening.one_of.empty() && opening.deferred.empty()) continue;
+    // A burn-in that was cut short is no measure for the others, and keeps the test from passing anyway.
+    whole.add(opening.stages, run.ended ? opening.burn_in_seconds : 0);
+    whole.add(opening.deferred, opening.burn_in_seconds);
+    for (const Member& member : opening.members) {
+      if (member.left_out.empty()) hosts.try_emplace(member.host, &member);
+    }
+  }
+  for (const auto& [host, member] : hosts) {
+    const Programme& own = had.at(host);
+    const auto lack = [&, &first = *member](std::string problem) {
+      inquiry.lack({.host = first.host, .serial = first.host_serial, .problem = std::move(problem)});
+    };
+    for (const Stage stage : whole.stages) {
+      const bool applies = stage != Stage::Gpu || !member->gpu.empty();
+      if (applies && begun.contains(stage) && !own.stages.contains(stage))
+        lack(fmt::format("it had no part in the {} stage", name_of(stage)));
+    }
+    if (own.stages.contains(Stage::BurnIn) && own.burn_in_seconds < whole.burn_in_seconds) {
+      lack(fmt::format("its burn-in was set to {}, not {}", show_duration(own.burn_in_seconds),
+                       show_duration(whole.burn_in_seconds)));
+    }
+  }
+}
+
 Finding completion(const Evidence& evidence, Scope scope) {
   std::set<Stage> begun;
   std::set<Stage> wanted;
@@ -51,11 +97,13 @@ Finding completion(const Evidence& evidence, Scope scope) {
       inquiry.lack({.host = first.host, .serial = first.host_serial, .problem = std::move(problem)});
     }
   }
+  if (scope == Scope::Machine) find_gaps(evidence, begun, inquiry);
   const Index runs = std::ssize(evidence.runs());
   for (const std::string& loss : evidence.losses()) inquiry.lack({.problem = loss});
   if (runs == 0) return inquiry.conclude_with_nothing("no results");
   if (!evidence.losses().empty()) return inquiry.conclude("results are lost");
   if (wanted != begun) return inquiry.conclude("not all were run");
+  if (whole == runs && inquiry.lacks()) return inquiry.conclude("not on every node");
   if (runs == 1) return inquiry.conclude(whole == 1 ? "complete" : "incomplete");
   return inquiry.conclude(fmt::format("{} of {} runs complete", whole, runs));
 }

@@ -38,7 +38,7 @@ struct Opening {
   std::vector<InputFile> configs;
   std::string one_of;           ///< if each node has a run of its own: all of them, as in node[01-64]
   std::string listed_as;        ///< and this node's name among those
-  std::vector<Stage> deferred;  ///< and the stages that it leaves to a run across nodes
+  std::vector<Stage> deferred;  ///< what a node's own run leaves to the run across nodes, or the reverse
   std::vector<Member> members;
 };
 

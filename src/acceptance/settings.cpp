@@ -43,6 +43,9 @@ void require_consistent(const Settings& settings) {
     throw InputError("rpeak-gflops and min-rpeak-share make one criterion; give both or neither");
   if (asks_for(settings, Stage::BurnIn) && settings.burn_in_seconds == 0)
     throw InputError("the burn-in stage needs a time, as in --duration 3h");
+  if (!asks_for(settings, Stage::BurnIn) && settings.burn_in_seconds > 0)
+    throw InputError(
+        "a duration is given, but burn-in is not among the stages; add it, or drop the duration");
 }
 
 Agenda agenda_of(const Settings& settings, bool on_gpu, Index nodes) {
@@ -54,11 +57,11 @@ Agenda agenda_of(const Settings& settings, bool on_gpu, Index nodes) {
   Agenda agenda;
   for (const Stage stage : {Stage::Gpu, Stage::Node, Stage::Network, Stage::System, Stage::BurnIn}) {
     const bool spans_nodes = stage == Stage::Network || stage == Stage::System;
-    if (settings.across_nodes && !spans_nodes) continue;
+    const bool is_elsewhere = spans_nodes ? alone : settings.across_nodes;
     std::string_view why = obstacle(stage, on_gpu, nodes);
     if (!asks_for(settings, stage)) why = settings.stages ? "it was not chosen" : "no --duration was given";
     if (why.empty()) {
-      (alone && spans_nodes ? agenda.deferred : agenda.stages).push_back(stage);
+      (is_elsewhere ? agenda.deferred : agenda.stages).push_back(stage);
     } else {
       agenda.notices.push_back(fmt::format("There is no {} stage, since {}.", name_of(stage), why));
     }

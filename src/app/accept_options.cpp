@@ -52,6 +52,13 @@ void store_stages(Text text, Settings& settings) {
     stages.push_back(code_of<Stage>(name, kStageNames));
 }
 
+// The unit is needed, or the 12 hours of a contract could become 12 seconds.
+double ordeal_seconds(Text text) {
+  const double seconds = convert::duration(text);
+  if (seconds > 0 && parse_real(text)) throw Unexpected("a time with its unit, as in 90s, 10m or 12h");
+  return seconds;
+}
+
 void store_solve_time(Text text, Settings& settings) {
   settings.solve_seconds = convert::duration(text);
   if (settings.solve_seconds == 0) throw Unexpected("a time above 0");
@@ -65,9 +72,9 @@ std::vector<Setting> all_settings() {
       {"stages", kStages, "LIST", "Any of gpu,node,network,system,burn-in; all that apply if not given",
        store_stages},
       {"duration", kStages, "TIME", "Of the burn-in, as in 3h; without it there is none",
-       [](Text text, Settings& settings) { settings.burn_in_seconds = convert::duration(text); }},
+       [](Text text, Settings& settings) { settings.burn_in_seconds = ordeal_seconds(text); }},
       {"soak", kStages, "TIME", "How long all GPUs work before they are compared (5m)",
-       [](Text text, Settings& settings) { settings.soak_seconds = convert::duration(text); }},
+       [](Text text, Settings& settings) { settings.soak_seconds = ordeal_seconds(text); }},
       {"repeat", kStages, "COUNT", "Solves of each GPU and node (3) and of the system (1)",
        [](Text text, Settings& settings) { settings.repeats = convert::count(text); }},
       {"time", kStages, "TIME", "The longest that a planned solve takes (10m; of a GPU or node, 1m at most)",
@@ -145,6 +152,10 @@ Settings settings_of(const AcceptCommand& command, const std::optional<InputFile
   for (const ConfigEntry& entry : config ? read_config(*config) : std::vector<ConfigEntry>{})
     store(entry, all, settings);
   for (const auto& [key, value] : command.values) store({"the command line", key, value}, all, settings);
+  // Only the option can set aside the burn-in of a config file.
+  const bool overruled = command.values.contains("stages") && !command.values.contains("duration");
+  if (overruled && std::ranges::count(settings.stages.value(), Stage::BurnIn) == 0)
+    settings.burn_in_seconds = 0;
   require_consistent(settings);
   return settings;
 }

@@ -90,6 +90,9 @@ TEST_CASE("a config file that could be misread is refused") {
       {"ecc = yes", "one of ignore, auto, require"},
       {"stages = gpu node", "one of gpu, node"},
       {"stages = burn-in", "needs a time"},
+      {"duration = 12", "with its unit"},
+      {"soak = 5", "with its unit"},
+      {"stages = node\nduration = 3h", "burn-in is not among the stages"},
       {"rpeak-gflops = 100", "give both"},
       {"# nothing", "sets nothing"},
       {"\xFF\xFEn\0o\0"s, "UTF-16"}};
@@ -101,8 +104,12 @@ TEST_CASE("stages run in their order, where there is something to test") {
   CHECK(agenda_of(settings_from({}), true, 2).stages == Stages{Gpu, Node, Network, System});
   CHECK(agenda_of(settings_from({"--duration", "1h"}), false, 1).stages == Stages{Node, System, BurnIn});
   CHECK(agenda_of(settings_from({"--stages", "system,gpu,gpu"}), true, 2).stages == Stages{Gpu, System});
-  CHECK(agenda_of(settings_from({"--across-nodes", "--duration", "1h"}), true, 2).stages ==
-        Stages{Network, System});
+  CHECK(agenda_of(settings_from({"--stages", "node"}, "duration = 1h"), true, 2).stages == Stages{Node});
+  check_refusal([] { settings_from({"--duration", "1h"}, "stages = node"); }, "not among the stages");
+
+  const Agenda across = agenda_of(settings_from({"--across-nodes", "--duration", "1h"}), true, 2);
+  CHECK(across.stages == Stages{Network, System});
+  CHECK(across.deferred == Stages{Gpu, Node, BurnIn});
 
   const Settings alone = settings_from({"--one-of", "n[1-2]", "--duration", "1h"});
   CHECK(agenda_of(alone, true, 1).stages == Stages{Gpu, Node, BurnIn});

@@ -263,6 +263,26 @@ TEST_CASE("per-node runs are merged") {
     const Assessment assessment = judge(runs, {.min_system_gflops = 500, .nodes = 3, .gpus = 6});
     CHECK(assessment.decision == Decision::Accepted);
   }
+  SECTION("it must have had every node, and does not pass by itself") {
+    for (Run& run : runs) run.opening.deferred = {Stage::System};
+    Run across(2);
+    across.opening.stages = {Stage::System};
+    across.opening.deferred = {Stage::Gpu, Stage::Node};
+    across.rounds = {across.rounds.back()};
+    CHECK(judge({across}, {.min_system_gflops = 1}).decision == Decision::Incomplete);
+    runs.push_back(across);
+    const Assessment assessment = judge(runs, {.min_system_gflops = 1, .nodes = 3});
+    CHECK(assessment.decision == Decision::Incomplete);
+    CHECK(culprits(assessment) == Names{"complete: n2"});
+  }
+  SECTION("one that had less of a burn-in than the others, or none") {
+    for (const int node : {0, 1}) {
+      runs[node].opening.stages.push_back(Stage::BurnIn);
+      runs[node].opening.burn_in_seconds = node == 0 ? 3600 : 60;
+      runs[node].rounds.push_back({.stage = Stage::BurnIn, .solves = {passed({0, 1}, 190)}});
+    }
+    CHECK(culprits(judge(runs, contract)) == Names{"complete: n1", "complete: n2"});
+  }
 }
 
 TEST_CASE("of differing criteria the stricter holds") {
