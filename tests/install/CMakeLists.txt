@@ -1,6 +1,6 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-foreach(suite package configure)
+foreach(suite package configure run)
   tandem_test(install.${suite} COMMAND env BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND}
     CPACK=${CMAKE_CPACK_COMMAND} CXX=${CMAKE_CXX_COMPILER} MPIEXEC=${MPIEXEC_EXECUTABLE}
     ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.py)
