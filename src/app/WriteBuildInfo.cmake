@@ -11,5 +11,8 @@ if(EXISTS ${SOURCE_DIR}/.git)
       string(APPEND commit -dirty)
     endif()
   endif()
+elseif(EXISTS ${SOURCE_DIR}/.commit)
+  # Only the source package has this file.
+  file(STRINGS ${SOURCE_DIR}/.commit commit)
 endif()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/build_info.cpp.in ${OUTPUT} @ONLY)

@@ -7,6 +7,7 @@ import unittest
 from scratch import SOURCE, ScratchTest
 
 BUILD, CMAKE, CPACK, MPIEXEC = (os.environ[name] for name in ("BUILD", "CMAKE", "CPACK", "MPIEXEC"))
+HEADERS = [f"/usr/include/{name}" for name in ("fmt", "CLI", "nlohmann")]
 
 
 class Package(ScratchTest):
@@ -24,6 +25,7 @@ class Package(ScratchTest):
         self.run_command(CMAKE, "--install", BUILD, "--prefix", prefix)
         self.assert_benchmark_runs(prefix)
         self.assertIn(r"\-\-threshold", (prefix / "share/man/man1/xhpl.1").read_text())
+        self.assertTrue((prefix / "share/doc/tandem/report.png").exists())
         self.assertEqual([path.name for path in (prefix / "include").iterdir()], ["tandem"])
         for file in prefix.rglob("*.cmake"):
             self.assertNotIn(f"{SOURCE}/src", file.read_text(), file)
@@ -44,6 +46,19 @@ class Package(ScratchTest):
         self.assertRegex(self.run_command("dpkg-deb", "--field", package, "Depends"), r"libc6 \(")
         self.run_command("dpkg-deb", "--extract", package, "root")
         self.assert_benchmark_runs(self.folder / "root/usr")
+
+    @unittest.skipUnless(
+        (SOURCE / ".git").exists() and all(map(os.path.isdir, HEADERS)), "needs git and Debian"
+    )
+    def test_source_package_knows_its_commit(self):
+        shutil.unpack_archive(
+            self.run_command(SOURCE / "tools/package/source", "."), self.folder / "unpacked"
+        )
+        (tree,) = (self.folder / "unpacked").iterdir()
+        script = tree / "src/app/WriteBuildInfo.cmake"
+        self.run_command(CMAKE, f"-DSOURCE_DIR={tree}", "-DOUTPUT=info.cpp", "-P", script)
+        commit = self.run_command("git", "-C", SOURCE, "rev-parse", "--short=12", "HEAD")
+        self.assertRegex((self.folder / "info.cpp").read_text(), f'"{commit}(-dirty)?"')
 
 
 if __name__ == "__main__":
