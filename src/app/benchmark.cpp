@@ -72,6 +72,7 @@ class RunFiles {
     std::vector<std::pair<std::string, std::string_view>> names;
     const auto add = [&](const std::string& path, std::string_view role) {
       for (const auto& [other, other_role] : names) require_different(path, role, other, other_role);
+      require_creatable(path);
       names.emplace_back(path, role);
     };
     if (provenance.input) add(provenance.input->path, "the input");

@@ -160,6 +160,17 @@ bool is_unasked_results(std::string_view name, std::string_view mode) {
   return name.starts_with(fmt::format("tandem-{}-", mode)) && name.ends_with(".jsonl");
 }
 
+void require_creatable(const std::string& path) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) {
+    if (errno != ENOENT || access(fs::absolute(path).parent_path().c_str(), W_OK) != 0)
+      fail("write to", path);
+  } else if (S_ISDIR(status.st_mode)) {
+    errno = EISDIR;
+    fail("write to", path);
+  }
+}
+
 void require_different(const std::string& path, std::string_view role, const std::string& other_path,
                        std::string_view other_role) {
   if (same_regular_file(path, other_path)) {

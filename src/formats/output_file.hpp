@@ -72,4 +72,7 @@ bool is_unasked_results(std::string_view name, std::string_view mode);
 void require_different(const std::string& path, std::string_view role, const std::string& other_path,
                        std::string_view other_role);
 
+/// Throws if `path` is a folder, or is absent and cannot be made. It changes nothing.
+void require_creatable(const std::string& path);
+
 }  // namespace tandem

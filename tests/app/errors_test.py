@@ -38,6 +38,12 @@ class BadOutput(XhplTest):
             with self.subTest(arguments):
                 self.assert_one_error(self.shell(f"xhpl {arguments}", 1), message)
 
+    def test_a_bad_name_moves_no_earlier_file(self) -> None:
+        self.write_input(output="absent/HPL.out", device=8)
+        (self.folder / "r.jsonl").write_text("earlier")
+        self.assert_one_error(self.shell("xhpl --json r.jsonl", 1), "absent/HPL.out: No such file")
+        self.assertEqual(self.read("r.jsonl"), "earlier")
+
     def test_output_that_fails_during_the_sweep(self) -> None:
         sizes = ",".join(["10"] * 2000)
         reader = "mkfifo pipe; head -n 2 pipe >/dev/null &"
