@@ -25,10 +25,6 @@ constexpr auto kAbortTime = 10s;       ///< ample for another rank's MPI_Abort t
 constexpr auto kTimeForLastWords = 1s;
 constexpr double kStartUpSeconds = 120;  ///< a GPU's driver may have to be loaded first
 
-std::string locate(int rank, std::string_view cause) {
-  return fmt::format("rank {} on {}: {}", rank, machine::host_name(), cause);
-}
-
 }  // namespace
 
 void print_error(std::string_view message) {
@@ -68,7 +64,7 @@ void Job::on_root(const std::function<void()>& action) const {
   } catch (const InputError& failure) {
     error = failure.what();
   } catch (const std::exception& failure) {
-    error = locate(0, failure.what());
+    error = machine::locate(0, failure.what());
   }
   error = world_.broadcast(error, 0);
   if (!error.empty()) throw InputError(error);
@@ -88,7 +84,7 @@ void Job::guard(const std::function<void()>& action) const {
 
 void Job::abort(std::string_view cause) const {
   if (!wins_the_word()) std::this_thread::sleep_for(kAbortTime);
-  end_with(locate(world_.rank(), cause));
+  end_with(machine::locate(world_.rank(), cause));
 }
 
 void Job::end_with(std::string_view message) {

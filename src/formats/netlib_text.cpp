@@ -75,6 +75,8 @@ std::string residual_lines(const Check& check, Verdict verdict) {
 std::string added_line(std::string_view text) {
   const std::string quoted = fmt::format("{:?}", text);
   std::string line = quoted.substr(1, quoted.size() - 2);
+  for (std::size_t at = 0; (at = line.find('"', at)) != std::string::npos;)
+    line.erase(at - 1, 1);  // its escape
   for (const std::string_view word : {"WR", "WC", "Gflops", "PASSED", "FAILED", "_oo/", "HPLinpack"}) {
     for (std::size_t at = 0; (at = line.find(word, at)) != std::string::npos;) line.insert(++at, 1, '\\');
   }

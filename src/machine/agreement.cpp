@@ -43,12 +43,16 @@ std::string host_name() {
   return names.nodename;
 }
 
+std::string locate(int rank, std::string_view cause) {
+  return fmt::format("rank {} on {}: {}", rank, host_name(), cause);
+}
+
 void together(const Communicator& world, const std::function<void()>& step) {
   std::string message;
   try {
     step();
   } catch (const std::runtime_error& error) {
-    message = fmt::format("{}, rank {}: {}", host_name(), world.rank(), error.what());
+    message = locate(world.rank(), error.what());
   }
   message = world.first_text(message);
   if (!message.empty()) throw SiteError(message);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "grid/communicator.hpp"
@@ -10,6 +11,9 @@
 namespace tandem::machine {
 
 std::string host_name();
+
+/// "rank 3 on node7: CAUSE", for a fault that `rank` found on this host.
+std::string locate(int rank, std::string_view cause);
 
 /// Collective. Runs `step`, which must not communicate. If that throws std::runtime_error on any
 /// rank, every rank throws a SiteError with the lowest such rank's host, number and message.

@@ -53,6 +53,7 @@ TEST_CASE("an added line cannot pass for a result") {
         "/W\\RF/WW\\C P\\ASSED F\\AILED G\\flops _\\oo/ H\\PLinpack\n");
   CHECK(added_line("x 1 2  3 4 5.5 6") == "x 1 2  3 4 5\\.5 6\n");
   CHECK(added_line("x 1 2 3 5.5 6") == "x 1 2 3 5.5 6\n");
+  CHECK(added_line(R"("" is not "0-3")") == "\"\" is not \"0-3\"\n");
   CHECK(added_line("Watts 700") == " Watts 700\n");
   CHECK(added_line("two\nlines \xFF and \xE2 more") == "two\\nlines \\xff and \\xe2 more\n");
 }

@@ -110,7 +110,7 @@ class Launch(unittest.TestCase):
     def test_a_fault_is_reported_once(self):
         done = run([MPIEXEC, "-n", "2", XHPL, *CPU, "-N", "10", "--cpu-affinity", "0"])
         self.assertEqual(done.returncode, 1)
-        self.assertEqual(done.stderr.count("rank 0: --cpu-affinity"), 1)
+        self.assertEqual(done.stderr.count(f"rank 0 on {os.uname().nodename}: --cpu-affinity"), 1)
 
     def test_another_launchers_tasks_are_refused(self):
         done = run([XHPL, *CPU, "-N", "10"], PMI_SIZE="2")

@@ -65,9 +65,9 @@ TEST_CASE("One rank's fault becomes every rank's error") {
       if (world.rank() == last) throw std::runtime_error("a fault");
     });
   });
-  CHECK(message == host_name() + ", rank " + std::to_string(last) + ": a fault");
+  CHECK(message == "rank " + std::to_string(last) + " on " + host_name() + ": a fault");
   CHECK(mentions(refusal([&] { return settle(world, {.device = Device::Cpu, .cpu_affinity = "x"}); }),
-                 "rank 0: --cpu-affinity"));
+                 "rank 0 on " + host_name() + ": --cpu-affinity"));
 }
 
 TEST_CASE("Equal notices are merged, and the others say where they are from") {
