@@ -27,9 +27,9 @@ constexpr Index kTallest = 32768;
 
 __device__ void multiply_add(double a, double b, double (&c)[2]) {
 #if __CUDA_ARCH__ >= 900
-  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-      : "+d"(c[0]), "+d"(c[1])
-      : "d"(a), "d"(b));
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+               : "+d"(c[0]), "+d"(c[1])
+               : "d"(a), "d"(b));
 #endif
 }
 

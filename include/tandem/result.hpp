@@ -48,9 +48,9 @@ struct PhaseSeconds {
 struct StepBalance {
   Index column = 0;       ///< the step's first column
   double cpu_share = 0;   ///< of this update's flops
-  double gpu_gflops = 0;  ///< while it worked on this update; 0 if it had no part
-  double cpu_gflops = 0;
-  double gpu_wait = 0;  ///< seconds without work since its previous update
+  double gpu_gflops = 0;  ///< while it worked, averaged over the latest few updates
+  double cpu_gflops = 0;  ///< while they worked on this update; 0 if they had no part
+  double gpu_wait = 0;    ///< seconds without work since its previous update
   double cpu_wait = 0;
 };
 

@@ -35,9 +35,12 @@ void write_dry_run(const OutputFile& output, const Provenance& provenance, const
     Problem problem = sweep.test(index);
     problem.algorithm.lookahead = std::ranges::max(sweep.lookaheads);
     const Memory memory = memory_needed(problem, 0, on_gpu, sharing);
-    output.write(fmt::format("  N = {}, NB = {}, {} x {}: {} on the host{}\n", problem.n, problem.nb,
+    std::string skipped;
+    if (memory.host > sharing.budget.host) skipped = "; over --host-memory, so it would be skipped";
+    if (memory.gpu > sharing.budget.gpu) skipped = "; over --gpu-memory, so it would be skipped";
+    output.write(fmt::format("  N = {}, NB = {}, {} x {}: {} on the host{}{}\n", problem.n, problem.nb,
                              problem.grid.p, problem.grid.q, show_bytes(memory.host + own),
-                             on_gpu ? fmt::format(", {} on the GPU", show_bytes(memory.gpu)) : ""));
+                             on_gpu ? fmt::format(", {} on the GPU", show_bytes(memory.gpu)) : "", skipped));
   }
 }
 

@@ -87,7 +87,9 @@ Communicator::Communicator(Communicator&& other) noexcept
 
 Communicator::~Communicator() {
   // Freeing is collective. While an exception unwinds the peers are elsewhere, and the job is ending.
-  if (handle_ != MPI_COMM_NULL && std::uncaught_exceptions() == 0) MPI_Comm_free(&handle_);
+  if (handle_ == MPI_COMM_NULL || std::uncaught_exceptions() != 0) return;
+  int finalized = 0;  // a caller's solver may outlive MPI
+  if (MPI_Finalized(&finalized) == MPI_SUCCESS && finalized == 0) MPI_Comm_free(&handle_);
 }
 
 Communicator Communicator::split(int color, int key) const {

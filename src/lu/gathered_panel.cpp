@@ -30,7 +30,7 @@ std::vector<Range> places_of_parts(const Layout& layout, const Panel& panel) {
 void serve_as_root(const Context& context, const Panel& panel, const std::function<void(View)>& factor) {
   const Layout& layout = context.layout;
   Queue& queue = *context.queues.panel;
-  Channel& channel = *context.channels.pivots;
+  Channel& channel = *context.channels.look_ahead_rows;
   const Range active{panel.step.begin, layout.problem.n};
   const View whole = panel.shaped(context.buffers.whole_panel, active.size());
 
@@ -75,7 +75,7 @@ bool is_gathered(const Context& context, const Panel& panel) {
 
 void factor_gathered(const Context& context, const Panel& panel, const std::function<void(View)>& factor) {
   Queue& queue = *context.queues.panel;
-  Channel& channel = *context.channels.pivots;
+  Channel& channel = *context.channels.look_ahead_rows;
   const int root = root_of(context.layout, panel);
 
   channel.follow(queue);

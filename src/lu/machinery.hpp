@@ -66,7 +66,7 @@ struct Queues {
 struct Channels {
   std::unique_ptr<Channel> panels;  ///< along the process row; the others run along the column
   std::unique_ptr<Channel> pivots;
-  std::unique_ptr<Channel> look_ahead_rows;
+  std::unique_ptr<Channel> look_ahead_rows;  ///< and gathered panels
   std::unique_ptr<Channel> trailing_rows;
 };
 

@@ -172,7 +172,11 @@ void Updater::account(Update& update) {
   const double cpu_flops = update.cpu_flops - handed_over_flops_;
   if (flops == 0) return;
   step.cpu_share = cpu_flops / flops;
-  step.gpu_gflops = gpu.gflops();
+  // Updates overlap, so one alone may seem faster than the GPU is.
+  constexpr double kOlderWeight = 0.7;
+  recent_gpu_ = {kOlderWeight * recent_gpu_.flops + gpu.flops,
+                 kOlderWeight * recent_gpu_.seconds + gpu.seconds};
+  step.gpu_gflops = recent_gpu_.gflops();
   step.cpu_gflops = cpu.gflops();
   tally_.flops += flops;
   tally_.cpu_flops += cpu_flops;

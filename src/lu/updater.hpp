@@ -68,6 +68,7 @@ class Updater {
 
   UpdateTally tally_;
   double handed_over_flops_ = 0;  // which the GPU did during the update after their own
+  Effort recent_gpu_;
   Event engine_end_;
   Event cpu_end_;
 };

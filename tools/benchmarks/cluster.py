@@ -1,5 +1,7 @@
 """What one machine can show of a cluster: the code for P > 1, the transports, a slow link and the model."""
 
+import itertools
+
 from .bench import CORES, ROOT, Bench, commas, mpirun, row, table, tflops
 from .cpu import ON_CPU, hpcc
 from .gpu import FULL_SIZE
@@ -21,6 +23,17 @@ def transports(bench: Bench) -> None:
     for transport, target in (("cuda-mpi", 0.85), ("staged", 0)):
         rate = bench.xhpl("-N", 65536, *GPU_ONLY, "--transport", transport, launcher=mpirun(2)).rate
         row(transport, tflops(rate), tflops(alone), bench.at_least(rate / alone, target))
+
+
+def grids(bench: Bench) -> None:
+    """four grids on each transport, with and without a CPU share; needs a CUDA-aware mpirun (90 seconds)"""
+    # NCCL takes ranks for different nodes if their ids differ, and only then lets them share a GPU.
+    apart = ["sh", "-c", 'NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1 NCCL_HOSTID=$OMPI_COMM_WORLD_RANK exec "$@"', "apart"]
+    table("Transport", "CPU share", "Passed, with the share that the cores did")
+    for transport, share in itertools.product(("staged", "cuda-mpi", "nccl"), (0, 0.5)):
+        problem = ("-N", 2000, "--nb", 96, "-P", "1,2,2,2", "-Q", "2,1,2,3")
+        tests = bench.xhpl(*problem, "--transport", transport, "--cpu-share", share, launcher=mpirun(6) + apart).tests
+        row(transport, share, ", ".join(f"{test['p']} x {test['q']}: {test['cpu_share']:.2f}" for test in tests))
 
 
 def two_nodes(*options: str) -> list[str]:
