@@ -16,16 +16,16 @@ bool is_consecutive(ConstView a) { return a.is_column_major() && (a.cols == 1 ||
 
 // Uses a copy engine, which leaves the multiprocessors alone, if that can do it well.
 bool start_engine_copy(cudaStream_t stream, ConstView from, View to) {
-  constexpr Index kBytes = sizeof(double);
+  constexpr Index kElementBytes = sizeof(double);
   if (is_consecutive(from) && is_consecutive(to)) {
-    check(cudaMemcpyAsync(to.data, from.data, to.size() * kBytes, cudaMemcpyDefault, stream),
+    check(cudaMemcpyAsync(to.data, from.data, to.size() * kElementBytes, cudaMemcpyDefault, stream),
           "cudaMemcpyAsync");
     return true;
   }
   if (!from.is_column_major() || !to.is_column_major() || to.rows < kShortestCopiedLine) return false;
-  check(cudaMemcpy2DAsync(to.data, to.leading_dimension() * kBytes, from.data,
-                          from.leading_dimension() * kBytes, to.rows * kBytes, to.cols, cudaMemcpyDefault,
-                          stream),
+  check(cudaMemcpy2DAsync(to.data, to.leading_dimension() * kElementBytes, from.data,
+                          from.leading_dimension() * kElementBytes, to.rows * kElementBytes, to.cols,
+                          cudaMemcpyDefault, stream),
         "cudaMemcpy2DAsync");
   return true;
 }

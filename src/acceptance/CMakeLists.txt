@@ -5,4 +5,4 @@ add_library(tandem_acceptance STATIC
   # The run that makes the records.
   config_file.cpp crew.cpp network.cpp problems.cpp scribe.cpp settings.cpp stages.cpp trial.cpp)
 target_link_libraries(tandem_acceptance PUBLIC tandem_campaign tandem_machine PRIVATE tandem_tuning)
-target_compile_options(tandem_acceptance PRIVATE -O1)
+target_compile_options(tandem_acceptance PRIVATE $<$<CONFIG:Release>:-O1>)

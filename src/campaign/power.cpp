@@ -11,11 +11,11 @@
 namespace tandem {
 namespace {
 
-using Ranks = std::vector<RankTelemetry>;
+using Readings = std::vector<RankTelemetry>;
 using Figure = std::optional<double> RankTelemetry::*;
 
 // The first rank on each node or, with `by_gpu`, on each card. The parts of a card under MIG have one PCI id.
-std::vector<std::size_t> first_ranks(const Ranks& metered, const std::vector<RankInfo>& inventory,
+std::vector<std::size_t> first_ranks(const Readings& metered, const std::vector<RankInfo>& inventory,
                                      bool by_gpu) {
   std::set<std::pair<int, std::string>> seen;
   std::vector<std::size_t> ranks;
@@ -26,7 +26,7 @@ std::vector<std::size_t> first_ranks(const Ranks& metered, const std::vector<Ran
   return ranks;
 }
 
-std::optional<double> sum(const Ranks& metered, const std::vector<std::size_t>& ranks, Figure figure) {
+std::optional<double> sum(const Readings& metered, const std::vector<std::size_t>& ranks, Figure figure) {
   double total = 0;
   for (const std::size_t rank : ranks) {
     const std::optional<double> value = metered[rank].*figure;
@@ -49,7 +49,7 @@ std::string describe_power(const Power& power, double seconds, std::optional<dou
   return gflops_per_watt ? fmt::format("{}, {:.2f} GFLOP/s per watt", text, *gflops_per_watt) : text;
 }
 
-std::string describe_state(const Ranks& metered) {
+std::string describe_state(const Readings& metered) {
   std::vector<std::string> parts;
   const auto add = [&](std::string_view name, Figure figure, std::string_view unit) {
     std::set<Index> values;
@@ -81,7 +81,7 @@ std::string describe_trouble(const GpuHealth& health) {
 
 }  // namespace
 
-Power total_power(const Ranks& metered, const std::vector<RankInfo>& inventory) {
+Power total_power(const Readings& metered, const std::vector<RankInfo>& inventory) {
   const std::vector<std::size_t> nodes = first_ranks(metered, inventory, false);
   Power power{.gpu_watts = sum(metered, first_ranks(metered, inventory, true), &RankTelemetry::gpu_watts),
               .cpu_watts = sum(metered, nodes, &RankTelemetry::cpu_watts),
@@ -93,7 +93,7 @@ Power total_power(const Ranks& metered, const std::vector<RankInfo>& inventory) 
 
 std::vector<std::string> describe_telemetry(const TestRecord& test, const std::vector<RankInfo>& inventory) {
   if (!test.telemetry || !test.result) return {};
-  const Ranks& metered = test.telemetry->ranks;
+  const Readings& metered = test.telemetry->ranks;
   std::vector<std::string> lines{
       describe_power(test.telemetry->power, test.result->seconds, test.gflops_per_watt()),
       describe_state(metered)};

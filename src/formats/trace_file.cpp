@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include "formats/results_json.hpp"
 
 namespace tandem {
 
 std::string TraceEncoder::events(const TracePlace& place, const std::vector<TraceSpan>& spans) {
-  using Json = nlohmann::ordered_json;
   std::string text;
   const auto add = [&](Json event) {
     event["pid"] = place.rank;

@@ -3,4 +3,4 @@ add_library(tandem_report STATIC
   provenance_sections.cpp report.cpp results.cpp run_sections.cpp tuning_sections.cpp)
 target_link_libraries(tandem_report PUBLIC tandem_acceptance)
 # Without it, the linker may take slow copies of the JSON templates from here for the reader of results files.
-target_compile_options(tandem_report PRIVATE -O1)
+target_compile_options(tandem_report PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -20,7 +20,7 @@ using acceptance::Finding;
 using acceptance::GpuFigures;
 using acceptance::NodeFigures;
 using acceptance::Outcome;
-using Rate = std::optional<acceptance::Figure>;
+using PartRate = std::optional<acceptance::Figure>;
 
 Tone tone_of(Outcome outcome) {
   constexpr std::array kTones{Tone::Plain, Tone::Good, Tone::Warning, Tone::Bad};
@@ -65,7 +65,7 @@ void add_median(Document& document, const std::vector<Part>& parts, std::string_
 
 void add_figures(Document& document, const Results& results) {
   const Assessment& assessment = *results.assessment;
-  if (const Rate& system = assessment.system)
+  if (const PartRate& system = assessment.system)
     document.figures.push_back({"Whole system", show_rate(system->value), fmt::format("N = {}", system->n)});
   add_median(document, assessment.nodes, "node");
   add_median(document, assessment.gpus, "GPU");
@@ -120,11 +120,13 @@ void add_criteria(Document& document, const Assessment& assessment) {
     document.sections.push_back({"Culprits", {culprits}});
 }
 
-Measured value_of(const Rate& rate) { return rate ? Measured(rate->value) : std::nullopt; }
+Measured value_of(const PartRate& rate) { return rate ? Measured(rate->value) : std::nullopt; }
 
-std::string to_median(const Rate& rate) { return rate && rate->behind ? show_change(1 - *rate->behind) : ""; }
+std::string to_median(const PartRate& rate) {
+  return rate && rate->behind ? show_change(1 - *rate->behind) : "";
+}
 
-std::string show_spread(const Rate& rate) { return rate ? show_percent(rate->spread) : ""; }
+std::string show_spread(const PartRate& rate) { return rate ? show_percent(rate->spread) : ""; }
 
 template <class Part>
 std::vector<const Part*> outliers_first(const std::vector<Part>& parts) {
@@ -176,7 +178,7 @@ void add_nodes(Document& document, const Assessment& assessment, const acceptanc
        {"State"},
        {"Serial"},
        figures("GPUs"),
-       figures("Rate alone"),
+       figures("PartRate alone"),
        figures("To median"),
        figures("Spread"),
        figures("Link, GB/s"),
@@ -213,7 +215,7 @@ void add_gpus(Document& document, const Assessment& assessment, const acceptance
       {{"Host"},
        {"PCI id"},
        {"Serial"},
-       figures("Rate alone"),
+       figures("PartRate alone"),
        figures("To median"),
        figures("Spread"),
        figures("W"),

@@ -64,7 +64,7 @@ bool has_one_test(const Results& results) {
   return results.runs.size() == 1 && results.runs.front().tests.size() == 1;
 }
 
-void add_figures(Document& document, const Results& results) {
+void add_run_figures(Document& document, const Results& results) {
   if (!results.best) return;
   const Test& best = results.best->test;
   document.figures = {
@@ -303,7 +303,7 @@ void add_close_up(Document& document, const Results& results) {
 
 void add_runs(Document& document, const Results& results) {
   document.banner = banner_of(results);
-  add_figures(document, results);
+  add_run_figures(document, results);
   add_failures(document, results);
   add_nodes(document, results);
   add_history(document, results);

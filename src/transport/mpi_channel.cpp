@@ -13,8 +13,6 @@ namespace {
 // Enough for one piece to be copied out, two to travel and one to be copied in.
 constexpr Index kSlots = 4;
 
-enum class Call { Send, Receive, Broadcast };
-
 }  // namespace
 
 std::optional<bool> mpi_is_cuda_aware() {

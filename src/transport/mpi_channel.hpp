@@ -40,6 +40,7 @@ class MpiChannel : public Channel {
   [[nodiscard]] Poll waiting() const { return urgent_ ? Poll::Imminent : Poll::Blocked; }
 
  private:
+  enum class Call { Send, Receive, Broadcast };
   class Transfer;
 
   void broadcast_down_a_tree(View values, int root);

@@ -14,7 +14,7 @@
 namespace tandem::acceptance {
 namespace {
 
-using Names = std::set<std::string>;
+using NameSet = std::set<std::string>;
 
 Solve passed(std::vector<int> ranks, double gflops) {
   const std::string arithmetic = std::to_string(ranks.size());
@@ -87,8 +87,8 @@ Finding row(const Assessment& assessment, const std::string& key) {
   return *found;
 }
 
-Names culprits(const Assessment& assessment) {
-  Names names;
+NameSet culprits(const Assessment& assessment) {
+  NameSet names;
   for (const Finding& finding : assessment.findings) {
     for (const Culprit& culprit : finding.culprits) names.insert(finding.key + ": " + identify(culprit));
   }
@@ -137,14 +137,14 @@ TEST_CASE("each rate is held to its floor") {
     CHECK(judge({run}, criteria).decision == Decision::Rejected);
   }
   CHECK(judge({run}, {.nodes = 3, .gpus = 6}).decision == Decision::Healthy);
-  CHECK(culprits(judge({run}, {.nodes = 2, .gpus = 7})) == Names{"nodes: the system", "gpus: the system"});
+  CHECK(culprits(judge({run}, {.nodes = 2, .gpus = 7})) == NameSet{"nodes: the system", "gpus: the system"});
 }
 
 TEST_CASE("exactly the parts that are too far behind are named") {
   std::mt19937 random(8);
   for (int trial = 0; trial < 20; ++trial) {
     Run run(10);
-    Names slow;
+    NameSet slow;
     for (int rank = 0; rank < 20; ++rank) {
       const bool is_slow = slow.size() < 9 && random() % 5 == 0;
       run.set_gpu_rate(rank, (is_slow ? 91 : 98) + static_cast<double>(random() % 200) / 100);
@@ -168,7 +168,7 @@ TEST_CASE("peers") {
   }
   SECTION("of two, the slower is behind by the whole gap") {
     run.rounds[3].solves[1].gflops = 0.94 * 190;
-    CHECK(culprits(judge({run})) == Names{"max-behind-median: n1, ranks 2-3"});
+    CHECK(culprits(judge({run})) == NameSet{"max-behind-median: n1, ranks 2-3"});
   }
   SECTION("the soak is not rated, but its failures count") {
     run.rounds[0].soak = run.rounds[1].soak = true;
@@ -197,22 +197,22 @@ TEST_CASE("wrong solutions are traced") {
   Run run(2);
   SECTION("to the minority") {
     run.rounds[2].solves[1].digest = "y";
-    CHECK(culprits(judge({run})) == Names{"same-bits: n0, rank 1, GPU pci1, serial S1"});
+    CHECK(culprits(judge({run})) == NameSet{"same-bits: n0, rank 1, GPU pci1, serial S1"});
     CHECK(judge({run}, {.same_bits = Demand::Ignored}).passes());
     run.rounds[2].solves[1].arithmetic = "with other libraries";
     CHECK(judge({run}).passes());
   }
   SECTION("to both of two") {
     run.rounds[3].solves[1].digest = "y";
-    CHECK(culprits(judge({run})) == Names{"same-bits: n0, ranks 0-1", "same-bits: n1, ranks 2-3"});
+    CHECK(culprits(judge({run})) == NameSet{"same-bits: n0, ranks 0-1", "same-bits: n1, ranks 2-3"});
   }
   SECTION("to the GPU or the CPU that the checksums name") {
     Solve& solve = run.rounds[4].solves[0];
     solve.verdict = Verdict::Failed;
-    CHECK(culprits(judge({run})) == Names{"residuals: the system"});
+    CHECK(culprits(judge({run})) == NameSet{"residuals: the system"});
     solve.faults = {{.rank = 3, .on_gpu = true}, {.rank = 0, .on_gpu = false}};
     CHECK(culprits(judge({run})) ==
-          Names{"residuals: n1, rank 3, GPU pci1, serial S3", "residuals: n0, rank 0"});
+          NameSet{"residuals: n1, rank 3, GPU pci1, serial S3", "residuals: n0, rank 0"});
   }
 }
 
@@ -235,7 +235,7 @@ TEST_CASE("a node is judged by its best link") {
   CHECK(judge({run}, {.min_network_gb_per_s = 1}).decision == Decision::Incomplete);
   run.rounds.push_back({.stage = Stage::Network, .links = {{0, 2, 5}, {0, 4, 12}, {2, 4, 5.5}}});
   CHECK(culprits(judge({run}, {.min_network_gb_per_s = 10})) ==
-        Names{"min-network-gb-per-s: n1", "max-network-behind: n1"});
+        NameSet{"min-network-gb-per-s: n1", "max-network-behind: n1"});
 }
 
 TEST_CASE("per-node runs are merged") {
@@ -244,17 +244,17 @@ TEST_CASE("per-node runs are merged") {
   CHECK(judge(runs, contract).decision == Decision::Accepted);
   SECTION("a slow one") {
     runs[1].rounds[3].solves[0].gflops = 160;
-    CHECK(culprits(judge(runs, contract)) == Names{"max-behind-median: n1, ranks 0-1"});
+    CHECK(culprits(judge(runs, contract)) == NameSet{"max-behind-median: n1, ranks 0-1"});
   }
   SECTION("an absent one, even if it is in another run") {
     runs.pop_back();
-    CHECK(culprits(judge(runs)) == Names{"present: n2"});
+    CHECK(culprits(judge(runs)) == NameSet{"present: n2"});
     runs.emplace_back(3);
     CHECK(judge(runs, contract).decision == Decision::Incomplete);
   }
   SECTION("one whose ranks share a GPU") {
     runs[2].opening.members[1].pci_id = "pci0";
-    CHECK(culprits(judge(runs)) == Names{"present: n2"});
+    CHECK(culprits(judge(runs)) == NameSet{"present: n2"});
   }
   SECTION("the run across nodes is needed if they left it a stage") {
     runs[0].opening.deferred = {Stage::System};
@@ -273,7 +273,7 @@ TEST_CASE("per-node runs are merged") {
     runs.push_back(across);
     const Assessment assessment = judge(runs, {.min_system_gflops = 1, .nodes = 3});
     CHECK(assessment.decision == Decision::Incomplete);
-    CHECK(culprits(assessment) == Names{"complete: n2"});
+    CHECK(culprits(assessment) == NameSet{"complete: n2"});
   }
   SECTION("one that had less of a burn-in than the others, or none") {
     for (const int node : {0, 1}) {
@@ -281,7 +281,7 @@ TEST_CASE("per-node runs are merged") {
       runs[node].opening.burn_in_seconds = node == 0 ? 3600 : 60;
       runs[node].rounds.push_back({.stage = Stage::BurnIn, .solves = {passed({0, 1}, 190)}});
     }
-    CHECK(culprits(judge(runs, contract)) == Names{"complete: n1", "complete: n2"});
+    CHECK(culprits(judge(runs, contract)) == NameSet{"complete: n1", "complete: n2"});
   }
 }
 
@@ -351,7 +351,7 @@ TEST_CASE("a long burn-in takes bounded room, and keeps its worst moments") {
 TEST_CASE("one slow GPU is found among 10,000") {
   Run run(5000);
   run.set_gpu_rate(7777, 94);
-  CHECK(culprits(judge({run})) == Names{"max-behind-median: n3888, rank 7777, GPU pci1, serial S7777"});
+  CHECK(culprits(judge({run})) == NameSet{"max-behind-median: n3888, rank 7777, GPU pci1, serial S7777"});
 }
 
 }  // namespace tandem::acceptance

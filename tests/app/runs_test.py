@@ -76,6 +76,10 @@ class Outputs(XhplTest):
         self.assertEqual([self.records(name, "test")[0]["n"] for name in ("r.jsonl.1", "r.jsonl")], [10, 20])
         self.assertIn("kept as r.jsonl.1", self.read("HPL.out"))
 
+    def test_a_dry_run_says_what_a_cap_would_skip(self) -> None:
+        log = self.shell("xhpl --dry-run --device cpu -N 1000,20000 --host-memory 1G")
+        self.assertRegex(log, r"N = 1000, .* on the host\n  N = 20000, .*over --host-memory")
+
     def test_a_dry_run_touches_no_file(self) -> None:
         self.write_input(device=8)
         self.assertIn("N      :      40       50", self.shell("xhpl --dry-run"))

@@ -13,7 +13,7 @@ namespace {
 
 using Kinds = std::vector<std::string>;
 
-std::string record(const std::string& kind, const std::string& more = "") {
+std::string bare_record(const std::string& kind, const std::string& more = "") {
   return R"({"format":"tandem-hpl-results","format_version":1,"record":")" + kind + '"' + more + "}\n";
 }
 
@@ -39,15 +39,16 @@ Reading read(
 
 TEST_CASE("records of any kind and length come in order") {
   for (std::size_t padding = 4010; padding < 4030; ++padding) {  // around the size of the reader's buffer
-    const std::string text = record("run") + record("new", R"(,"a":")" + std::string(padding, '[') + '"');
-    CHECK(read(text + record("end")).kinds == Kinds{"run", "new", "end"});
+    const std::string text =
+        bare_record("run") + bare_record("new", R"(,"a":")" + std::string(padding, '[') + '"');
+    CHECK(read(text + bare_record("end")).kinds == Kinds{"run", "new", "end"});
     CHECK(read(text.substr(0, text.size() - 1)).end.whole_bytes == std::ssize(text) - 1);
   }
   CHECK(read("").error.empty());
 }
 
 TEST_CASE("a file that is cut at any byte gives its whole records") {
-  const std::string run = record("run");
+  const std::string run = bare_record("run");
   const std::string text = run + test_record({0, {}, Verdict::Skipped, "Z\u00FCrich \"{"});
   for (std::size_t size = 1; size <= text.size(); ++size) {
     CAPTURE(size);
@@ -65,18 +66,18 @@ TEST_CASE("a file that is cut at any byte gives its whole records") {
 }
 
 TEST_CASE("a file reads the same after an editor has saved it") {
-  std::string run = record("run");
+  std::string run = bare_record("run");
   run.insert(run.size() - 1, "\r");
-  CHECK(read("\uFEFF" + run + " \r\n" + record("end") + "\n").kinds == Kinds{"run", "end"});
+  CHECK(read("\uFEFF" + run + " \r\n" + bare_record("end") + "\n").kinds == Kinds{"run", "end"});
   CHECK(holds(read(std::string("\xFF\xFE{\0", 4)).error, "UTF-16"));
 }
 
 TEST_CASE("any other fault is named with its file and line") {
-  const std::string run = record("run");
+  const std::string run = bare_record("run");
   CHECK(holds(read("HPLinpack benchmark input file").error, "r.jsonl, line 1: this is not a results file"));
   CHECK(holds(read(R"({"ranks":[]})").error, "not a results file"));
   CHECK(holds(read(std::string("\0data", 5)).error, "not a results file"));
-  CHECK(holds(read(record("test")).error, "does not start with a run"));
+  CHECK(holds(read(bare_record("test")).error, "does not start with a run"));
   CHECK(holds(read(run + run.substr(0, 50) + '\n' + run).error, "line 2: the line is not one whole"));
   const std::string ended_by_return = run.substr(0, run.size() - 1) + '\r';
   CHECK(holds(read(ended_by_return + ended_by_return).error, "line 1: the line has parts of several"));
