@@ -257,7 +257,9 @@ std::vector<Standing> Search::standings() const {
     if (choice != leader_ && entry.rounds > 0 && !entry.failed) order.push_back(choice);
   }
   std::ranges::stable_sort(order, [&](const Choice& a, const Choice& b) { return is_better(a, b); });
-  order.insert(order.begin(), leader_);
+  // The leader may pass the limit late, as the machine warms, when those within it have left the race.
+  const auto is_over = [&](const Choice& choice) { return is_over_limit(choice); };
+  order.insert(is_over(leader_) ? std::ranges::find_if(order, is_over) : order.begin(), leader_);
 
   const double promised = trials_.promise(leader_).value();
   const Logs base = leader_logs_.value_or(Logs{std::log(promised)});

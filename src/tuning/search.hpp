@@ -64,8 +64,8 @@ class Search {
   /// Until nothing is left to try, or no time.
   void run();
 
-  /// The leader, then those that were timed, best first, then those that the model ruled out. It may be
-  /// called while a trial runs.
+  /// The leader, then those that were timed, best first, then those that the model ruled out. A leader
+  /// that is over the limit follows those within it. It may be called while a trial runs.
   [[nodiscard]] std::vector<Standing> standings() const;
   /// The relative standard deviation of a trial; none until the leader has been timed twice in a round.
   [[nodiscard]] std::optional<double> noise() const;

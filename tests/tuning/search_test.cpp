@@ -42,13 +42,15 @@ class Simulation final : public Trials {
     seconds_on[choice] += cost(choice, level);
     const double rate = 100 * product(rates, choice);
     if (rate == 0) return std::nullopt;
-    return Sample{rate * std::exp(noise_ * normal_(random_)), 1000 * product(watts, choice)};
+    return Sample{rate * std::exp(noise_ * normal_(random_)),
+                  1000 * product(watts, choice) + warming * seconds_on[choice]};
   }
 
   Factors rates;
   Factors promises;
   Factors watts;
   double screening_bias = 0;
+  double warming = 0;  ///< watts for each second that a choice has run
   double left;
   std::map<Choice, double> seconds_on;
 
@@ -146,6 +148,17 @@ TEST_CASE("power changes the choice") {
   }
   SECTION("a limit that nothing meets") {
     CHECK(standings_of(simulation, {.max_watts = 500}).front().over_limit);
+  }
+}
+
+TEST_CASE("a leader that warms past the limit gives way to a setting within it") {
+  for (int budget = 10; budget < 400; budget += 10) {
+    Simulation simulation({{1, 1.01, 0.8}}, budget);
+    simulation.watts = {{1, 1, 0.8}};
+    simulation.warming = 2;
+    const std::vector<Standing> standings = standings_of(simulation, {.max_watts = 1020});
+    INFO(budget);
+    CHECK_FALSE(standings.front().over_limit);
   }
 }
 
