@@ -71,9 +71,11 @@ Subject described_machine(const PlanCommand& command) {
   const MachineOptions& given = command.machine;
   std::optional<model::Figures> figures;
   if (given.figures_file) figures = model::read_figures(*given.figures_file);
-  const bool speaks_of_gpus = given.gpu_bytes || given.gpu_gflops || (figures && figures->on_gpu);
+  const bool speaks_of_gpus = given.gpu_bytes || given.gpu_gflops || (figures && figures->on_gpu) ||
+                              command.site.device == machine::Device::Gpu;
   const bool on_gpu = given.gpus_per_node.value_or(0) > 0;
   require(on_gpu || !speaks_of_gpus, "to describe a machine with GPUs, give --gpus-per-node");
+  require(!on_gpu || command.site.device != machine::Device::Cpu, "--device cpu contradicts --gpus-per-node");
   require(!figures || figures->on_gpu == on_gpu, "the figures of --machine are of a rank without a GPU");
   require(!on_gpu || !given.ranks_per_node, "a node with GPUs has one rank for each; drop --ranks-per-node");
   require(!on_gpu || given.gpu_bytes || figures, "a described machine with GPUs needs --gpu-memory");
@@ -96,6 +98,8 @@ Subject described_machine(const PlanCommand& command) {
   const bool knows_rates = figures || (on_gpu ? given.gpu_gflops : given.cpu_gflops);
   require(knows_rates || !command.wishes.goal.seconds,
           fmt::format("--time needs the machine's speed; give {}", on_gpu ? "--gpu-gflops" : "--cpu-gflops"));
+  require(!given.gpu_gflops || given.cpu_gflops || command.cpu_share.value_or(0) == 0,
+          "--cpu-share needs the cores' speed; give --cpu-gflops");
   const Rates rates{
       .gpu = on_gpu ? given.gpu_gflops.value_or(kTypicalRates.gpu) : 0,
       .cpu = given.cpu_gflops.value_or(on_gpu ? 0 : kTypicalRates.cpu) / description.ranks_per_node};
@@ -150,10 +154,10 @@ std::string describe_plan(const Subject& subject, const tuning::Plan& plan, cons
   text += labelled_line("Expected", describe_expectation(subject, plan));
   const std::string on_gpu =
       fmt::format("{} of {} on the GPU and ", show_bytes(plan.memory.gpu), show_bytes(target.memory.gpu));
-  const std::string of_host = target.on_gpu() ? "" : " of " + show_bytes(target.memory.host);
-  return text + labelled_line("Memory",
-                              fmt::format("{}{}{} on the host, for each rank", target.on_gpu() ? on_gpu : "",
-                                          show_bytes(plan.memory.host), of_host));
+  return text +
+         labelled_line("Memory",
+                       fmt::format("{}{} of {} on the host, for each rank", target.on_gpu() ? on_gpu : "",
+                                   show_bytes(plan.memory.host), show_bytes(target.memory.host)));
 }
 
 void write_plan(const PlanCommand& command, const Subject& subject, const std::optional<HplDat>& old) {

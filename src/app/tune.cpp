@@ -12,6 +12,7 @@
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
 #include "formats/results_file.hpp"
+#include "machine/samples.hpp"
 #include "tuning/dat_output.hpp"
 #include "tuning/live_stage.hpp"
 #include "tuning/outcome.hpp"
@@ -31,7 +32,6 @@ constexpr double kReservedPart = 0.02;
 constexpr int kMostThreadsPerCore = 8;
 // Older GPUs have no counter of energy, and their power is sampled for longer.
 constexpr int kFirstWithEnergyCounter = 70;  // compute capability
-constexpr double kShortestWithoutCounter = 10;
 
 // It must come before settle, which binds the rank and so hides its other CPUs.
 std::vector<int> all_cpus(const Communicator& world, machine::SiteOptions options) {
@@ -49,7 +49,8 @@ double shortest_metered_seconds(const std::vector<RankInfo>& ranks) {
   const auto lacks_counter = [](const RankInfo& rank) {
     return rank.has_gpu() && rank.gpu.compute_capability < kFirstWithEnergyCounter;
   };
-  return std::ranges::any_of(ranks, lacks_counter) ? kShortestWithoutCounter : kShortestMeteredSeconds;
+  return std::ranges::any_of(ranks, lacks_counter) ? machine::kShortestWithoutCounter
+                                                   : kShortestMeteredSeconds;
 }
 
 void say(const std::string& text) { OutputFile::standard_output().write(text); }
@@ -82,8 +83,7 @@ ExitCode tune(const Job& job, const TuneCommand& command, tuning::LiveStage& sta
   if (command.objective.needs_power() && !stage.session().meters_power()) {
     throw InputError(
         "no power is metered here, which --max-watts and --objective efficiency need: NVML for GPUs, or for "
-        "CPUs "
-        "the right to read /sys/class/powercap");
+        "CPUs the right to read /sys/class/powercap");
   }
   const tuning::Target target =
       command.budget_seconds >= kLeastBudgetToMeasure

@@ -6,8 +6,6 @@
 namespace tandem::machine {
 namespace {
 
-// Readings of power are moments, or means that lag by up to a second. It takes many to match a counter.
-constexpr double kShortestWithoutCounter = 10;
 constexpr double kLongerThanAClockChange = 0.1;
 
 // Sensors are read a few times a second, so the value at a moment lies between those of two samples.

@@ -8,6 +8,10 @@
 
 namespace tandem::machine {
 
+/// In seconds. Readings of power are moments, or means that lag by up to a second, so it takes many to match
+/// a counter of energy.
+inline constexpr double kShortestWithoutCounter = 10;
+
 struct Sample {
   double time = 0;  ///< in seconds, on any steady clock
   std::optional<double> cpu_joules;

@@ -34,7 +34,7 @@ std::string save_dat(const std::string& path, const std::string& text) {
   OutputFile file = OutputFile::create(path);
   file.write(text);
   file.close();
-  return (file.notice() ? labelled_line("Notice", *file.notice()) : "") + labelled_line("Written", path);
+  return (file.notice() ? labelled_line("Notice", *file.notice()) : "") + labelled_line("Saved", path);
 }
 
 }  // namespace tandem::tuning

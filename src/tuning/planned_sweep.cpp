@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "formats/input_error.hpp"
 #include "formats/quantities.hpp"
 
 namespace tandem::tuning {
@@ -62,7 +61,7 @@ Sweep plan_sweep(const Target& target, const Sweep& from_file, Overrides overrid
       if (!keeps_block_size) shape.nb = 0;
       n = std::min(n, largest_within(target, shape, goal).problem.n);
     });
-    if (n == 0) throw InputError("no N fits in that much memory");
+    require_room(target, n);
     return n;
   };
   // NB may follow from N, and the memory that N needs follows from NB.

@@ -121,6 +121,16 @@ bool fits(const Target& target, const Problem& problem) {
          is_within(most_needed(target, problem, roomier), roomier);
 }
 
+void require_room(const Target& target, Index largest_order) {
+  if (largest_order > 0) return;
+  const auto left = [&](Index Memory::*kind) {
+    return fmt::format("{} of {}", show_bytes(target.usable.*kind), show_bytes(target.memory.*kind));
+  };
+  throw InputError(fmt::format("no N fits in that much memory; the reserves leave each rank {}{} on the host",
+                               target.on_gpu() ? left(&Memory::gpu) + " on the GPU and " : "",
+                               left(&Memory::host)));
+}
+
 Plan appraise(const Target& target, const Problem& problem) {
   return {.problem = problem,
           .seconds = seconds_of(target, problem),
@@ -216,7 +226,7 @@ Plan make_plan(const Target& target, const Wishes& wishes) {
   }
   const Index n = largest_within(target, usual, wishes.goal).problem.n;
   const Plan plan = largest_within(target, best_shape(target, wishes, grids, n), wishes.goal);
-  if (plan.problem.n == 0) throw InputError("no N fits in that much memory");
+  require_room(target, plan.problem.n);
   return plan;
 }
 

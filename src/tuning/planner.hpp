@@ -25,7 +25,9 @@ struct Plan {
   double seconds = 0;  ///< expected, of the timed part
   Memory memory;       ///< of the fullest rank, without the room that the cores' share takes if it is free
 
-  [[nodiscard]] double gflops() const { return 1e-9 * credited_flops(problem.n) / seconds; }
+  [[nodiscard]] double gflops() const {
+    return problem.n == 0 ? 0 : 1e-9 * credited_flops(problem.n) / seconds;
+  }
 };
 
 /// Throws InputError if the wishes need more ranks or memory than there are.
@@ -40,6 +42,9 @@ bool fits(const Target& target, const Problem& problem);
 /// `shape` with the largest N that meets the goal; 0 if there is none. An NB of 0 stands for the solver's
 /// default at that N.
 Plan largest_within(const Target& target, Problem shape, const Goal& goal);
+
+/// Throws InputError, which tells of the memory, if largest_within found no N.
+void require_room(const Target& target, Index largest_order);
 
 /// `problem` with the NB that is expected to be fastest.
 Problem with_best_block_size(const Target& target, Problem problem);

@@ -66,6 +66,10 @@ class PlanTest(XhplTest):
             "--nodes 2 --gpu-memory 80G": "--gpus-per-node",
             "--nodes 60000 --gpus-per-node 60000 --gpu-memory 1G": "at most",
             f"{TINY_NODE} -N 5000": "does not fit",
+            "--gpus-per-node 8 --gpu-memory 80G --host-memory 16G": "0 B of 2.00 GiB on the host",
+            f"{H100S} --gpu-gflops 55000 --cpu-share 0.1": "--cpu-gflops",
+            f"{H100S} --device cpu": "contradicts",
+            f"{TINY_NODE} --device gpu": "--gpus-per-node",
             "--output missing/HPL.dat": "cannot write",
         }.items():
             self.assert_one_error(self.shell(f"xhpl plan {options}", 1), message)

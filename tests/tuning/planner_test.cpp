@@ -89,6 +89,7 @@ TEST_CASE("what the user settles is kept, or refused with the reason") {
   CHECK(holds(input_error_of([&] { make_plan(target, {.p = 4, .q = 2}); }), "needs 8 ranks"));
   CHECK(holds(input_error_of([&] { make_plan(target, {.n = 1'000'000}); }), "the largest N that does is 12"));
   CHECK(holds(input_error_of([&] { make_plan(target, {.goal = {.memory = 1e-12}}); }), "no N fits"));
+  CHECK(make_plan(target, {.n = 0}).gflops() == 0);  // an old file may ask for it
 }
 
 TEST_CASE("the grid follows the network") {
