@@ -13,7 +13,7 @@ namespace tandem {
 inline constexpr Index kMaxRecordBytes = Index{256} << 20;  ///< a run on 10,000 GPUs takes 6 MiB
 inline constexpr Index kMaxRecordDepth = 32;
 
-struct Record {  // NOLINT(bugprone-exception-escape): the library's null throws nothing
+struct Record {      // NOLINT(bugprone-exception-escape): the library's null throws nothing
   std::string kind;  ///< "run", "test", or any other
   Index line = 0;    ///< as an editor counts it
   nlohmann::json fields;

@@ -58,7 +58,9 @@ class Bench:
 
     def build(self) -> None:
         subprocess.run([ROOT / "tools/run", "--version"], check=True, stdout=sys.stderr)
-        subprocess.run(["cmake", "--build", self.programs, "--target", "peers"], check=True, stdout=sys.stderr)
+        subprocess.run(
+            ["cmake", "--build", self.programs, "--target", "peers"], check=True, stdout=sys.stderr
+        )
 
     def xhpl(self, *arguments: object, launcher: Sequence[str] = ()) -> Run:
         """Ends the benchmark unless every test passes."""

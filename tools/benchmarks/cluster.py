@@ -28,22 +28,42 @@ def transports(bench: Bench) -> None:
 def grids(bench: Bench) -> None:
     """four grids on each transport, with and without a CPU share; needs a CUDA-aware mpirun (90 seconds)"""
     # NCCL takes ranks for different nodes if their ids differ, and only then lets them share a GPU.
-    apart = ["sh", "-c", 'NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1 NCCL_HOSTID=$OMPI_COMM_WORLD_RANK exec "$@"', "apart"]
+    apart = [
+        "sh",
+        "-c",
+        'NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1 NCCL_HOSTID=$OMPI_COMM_WORLD_RANK exec "$@"',
+        "apart",
+    ]
     table("Transport", "CPU share", "Passed, with the share that the cores did")
     for transport, share in itertools.product(("staged", "cuda-mpi", "nccl"), (0, 0.5)):
         problem = ("-N", 2000, "--nb", 96, "-P", "1,2,2,2", "-Q", "2,1,2,3")
-        tests = bench.xhpl(*problem, "--transport", transport, "--cpu-share", share, launcher=mpirun(6) + apart).tests
-        row(transport, share, ", ".join(f"{test['p']} x {test['q']}: {test['cpu_share']:.2f}" for test in tests))
+        tests = bench.xhpl(
+            *problem, "--transport", transport, "--cpu-share", share, launcher=mpirun(6) + apart
+        ).tests
+        row(
+            transport,
+            share,
+            ", ".join(f"{test['p']} x {test['q']}: {test['cpu_share']:.2f}" for test in tests),
+        )
 
 
 def two_nodes(*options: str) -> list[str]:
     """Both nodes see all cores, so each rank is sent to its own, where MPI need not yield."""
     pin = f'exec taskset -c $((OMPI_COMM_WORLD_RANK == 0 ? {CORES[0]} : {CORES[1]})) "$@"'
-    return ["env", "OMPI_MCA_mpi_yield_when_idle=0", str(ROOT / "tools/nodes"), *options, "sh", "-c", pin, "pin"]
+    return [
+        "env",
+        "OMPI_MCA_mpi_yield_when_idle=0",
+        str(ROOT / "tools/nodes"),
+        *options,
+        "sh",
+        "-c",
+        pin,
+        "pin",
+    ]
 
 
 def slow_link(bench: Bench) -> None:
-    """two nodes of one core, with a link on which the traffic alone takes half the time; as root (4 minutes)"""
+    """two nodes of one core, on a link where the traffic alone takes half the time; as root (4 minutes)"""
     n = 8000
     table("Grid", "Link, Mbit/s", "GFLOP/s", "On the slow link", "Ratio", "hpcc", "On the slow link", "Ratio")
     for p, q in ((1, 2), (2, 1)):

@@ -28,14 +28,18 @@ def hpcc(orders: Sequence[int], launcher: Sequence[str], p: int, q: int, threads
     if not shutil.which("hpcc"):
         sys.exit("this suite needs hpcc: apt-get install hpcc")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "hpccinf.txt").write_text(hpl_dat(orders, [192, 256], [p], [q], [2], [4], [2], [1], [1], [1]))
+        Path(folder, "hpccinf.txt").write_text(
+            hpl_dat(orders, [192, 256], [p], [q], [2], [4], [2], [1], [1], [1])
+        )
         environment = {**ENVIRONMENT, "OPENBLAS_NUM_THREADS": str(threads)}
         subprocess.run([*launcher, "hpcc"], cwd=folder, env=environment, check=True, stdout=sys.stderr)
         rows = re.findall(r"^WR\S+ +(\d+) .* (\S+)$", Path(folder, "hpccoutf.txt").read_text(), re.MULTILINE)
     return [max(float(rate) for order, rate in rows if int(order) == n) for n in orders]
 
 
-def best_rates(bench: Bench, orders: Sequence[int], *options: object, launcher: Sequence[str] = ()) -> list[float]:
+def best_rates(
+    bench: Bench, orders: Sequence[int], *options: object, launcher: Sequence[str] = ()
+) -> list[float]:
     """The best of two runs, as hpcc has, or of those that fit in some two seconds, as dgetrf has."""
     repeated = [n for n in orders for _ in range(max(2, round(2 * (5000 / n) ** 3)))]
     tests = bench.xhpl("-N", commas(repeated), *ON_CPU, *options, launcher=launcher).tests
@@ -51,7 +55,9 @@ def netlib(bench: Bench) -> None:
     threaded = best_rates(bench, orders), hpcc(orders, [], 1, 1, cores)
     ranked = best_rates(bench, orders, launcher=mpirun(cores)), hpcc(orders, mpirun(cores), p, cores // p, 1)
     table("N", "1 rank, GFLOP/s", "hpcc", "Ratio", "dgetrf", "Ratio", f"{cores} ranks", "hpcc", "Ratio")
-    for n, ours, theirs, lapack, ours_ranked, theirs_ranked in zip(orders, *threaded, dgetrf, *ranked, strict=True):
+    for n, ours, theirs, lapack, ours_ranked, theirs_ranked in zip(
+        orders, *threaded, dgetrf, *ranked, strict=True
+    ):
         cells = [f"{ours:.1f}", f"{theirs:.1f}", bench.at_least(ours / theirs, 1, ".2f")]
         cells += [f"{lapack:.1f}", bench.at_least(ours / lapack, 1, ".2f"), f"{ours_ranked:.1f}"]
         row(n, *cells, f"{theirs_ranked:.1f}", bench.at_least(ours_ranked / theirs_ranked, 1, ".2f"))
@@ -64,7 +70,9 @@ def cores(bench: Bench) -> None:
     run = bench.xhpl("-N", n, *ON_CPU)
     seconds = run.tests[0]["seconds"]
     estimate = float(re.findall(r"([\d.]+) GiB", bench.output_of("xhpl", "-N", n, *ON_CPU, "--dry-run"))[-1])
-    table("N", "GFLOP/s", "DGEMM", "Ratio", "Time outside the clock over inside", "Error of --dry-run's memory")
+    table(
+        "N", "GFLOP/s", "DGEMM", "Ratio", "Time outside the clock over inside", "Error of --dry-run's memory"
+    )
     row(
         n,
         f"{run.rate:.1f}",
@@ -76,20 +84,30 @@ def cores(bench: Bench) -> None:
 
 
 def grid(bench: Bench) -> None:
-    """a rank on each core, as a square grid, against the cores' DGEMM rates added up (1 minute on 16 cores)"""
+    """a rank on each core, as a square grid, against the cores' summed DGEMM rates (1 minute on 16 cores)"""
     alone = ["env", "OPENBLAS_NUM_THREADS=1", *mpirun(len(CORES)), "--bind-to", "core"]
     dgemm = sum(map(float, bench.output_of("cpu-peers", "dgemm", launcher=alone).split()))
     (test,) = bench.xhpl("-N", 8000 * math.isqrt(len(CORES)), *ON_CPU, launcher=mpirun(len(CORES))).tests
     table("N", "Grid", "GFLOP/s", "DGEMM", "Ratio")
     rate = test["gflops"]
-    row(test["n"], f"{test['p']} x {test['q']}", f"{rate:.1f}", f"{dgemm:.1f}", bench.at_least(rate / dgemm, 0.85))
+    row(
+        test["n"],
+        f"{test['p']} x {test['q']}",
+        f"{rate:.1f}",
+        f"{dgemm:.1f}",
+        bench.at_least(rate / dgemm, 0.85),
+    )
 
 
 def sweep(bench: Bench) -> None:
     """netlib's stock sweep of 864 tiny tests, on 4 ranks"""
     orders = [0, 1, 2]
     with tempfile.NamedTemporaryFile("w", suffix=".dat") as file:
-        file.write(hpl_dat([29, 30, 34, 35], [1, 2, 3, 4], [2, 1, 4], [2, 4, 1], orders, [2, 4], [2], orders, [0], [0]))
+        file.write(
+            hpl_dat(
+                [29, 30, 34, 35], [1, 2, 3, 4], [2, 1, 4], [2, 4, 1], orders, [2, 4], [2], orders, [0], [0]
+            )
+        )
         file.flush()
         run = bench.xhpl(file.name, *ON_CPU, launcher=mpirun(4))
     table("Tests passed", "Seconds")

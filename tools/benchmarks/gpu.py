@@ -10,7 +10,14 @@ FULL_SIZE = 98304
 TARGETS = {4096: 2.0, 8192: 2.0, 16384: 1.7, 32768: 1.4, 65536: 1.25}
 ODD_SIZES = [10007, 50021, 77777]
 # netlib HPL 2.3's residuals for its own matrix, with NB = 256 on a 1 x 2 grid.
-NETLIB_RESIDUALS = {1000: 4.37e-3, 1003: 4.22e-3, 4096: 2.55e-3, 10000: 2.69e-3, 20000: 2.32e-3, 46400: 2.04e-3}
+NETLIB_RESIDUALS = {
+    1000: 4.37e-3,
+    1003: 4.22e-3,
+    4096: 2.55e-3,
+    10000: 2.69e-3,
+    20000: 2.32e-3,
+    46400: 2.04e-3,
+}
 
 
 def largest_in_memory(run: Run) -> int:
@@ -49,7 +56,9 @@ def sizes(bench: Bench) -> None:
     orders = sorted({*TARGETS, *ODD_SIZES})
     cusolver = bench.peers("gpu-peers", *orders)
     # As for cuSOLVER, the best of five where a run is short.
-    run = bench.xhpl("-N", commas([n for n in orders for _ in range(5 if n < 20000 else 2 if n < 40000 else 1)]))
+    run = bench.xhpl(
+        "-N", commas([n for n in orders for _ in range(5 if n < 20000 else 2 if n < 40000 else 1)])
+    )
     table("N", "TFLOP/s", "cuSOLVER", "Ratio")
     for n, peer in zip(orders, cusolver, strict=True):
         rate = max(test["gflops"] for test in run.tests if test["n"] == n)
@@ -58,7 +67,9 @@ def sizes(bench: Bench) -> None:
     (dgemm,) = bench.peers("gpu-peers", "dgemm")
     largest = bench.xhpl("-N", largest_in_memory(run))
     table("Largest N", "TFLOP/s", "Sustained DGEMM", "Ratio")
-    row(largest.tests[0]["n"], tflops(largest.rate), tflops(dgemm), bench.at_least(largest.rate / dgemm, 0.96))
+    row(
+        largest.tests[0]["n"], tflops(largest.rate), tflops(dgemm), bench.at_least(largest.rate / dgemm, 0.96)
+    )
 
     tests = bench.xhpl("-N", commas(list(NETLIB_RESIDUALS))).tests
     ratio = statistics.geometric_mean(test["residual"] / NETLIB_RESIDUALS[test["n"]] for test in tests)

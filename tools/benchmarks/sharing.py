@@ -47,12 +47,17 @@ def longest_imbalance(steps: list[Record]) -> int:
 
 
 def weak_gpu(bench: Bench) -> None:
-    """the split on 8 multiprocessors at N = 40000: its gain, fixed shares, and a change of load (2 minutes)"""
+    """the split on 8 multiprocessors at N = 40000: its gain, fixed shares and a changing load (2 minutes)"""
     (host,) = bench.peers("cpu-peers", "dgemm")
     alone = bench.xhpl(*WEAK_GPU, *GPU_ONLY).rate
     auto = bench.xhpl(*WEAK_GPU)
     table("GPU only, TFLOP/s", "With the cores", "Host's DGEMM", "Gain over the host's DGEMM")
-    row(tflops(alone), tflops(auto.rate), tflops(host), bench.at_least((auto.rate - alone) / host, 0.75, ".2f"))
+    row(
+        tflops(alone),
+        tflops(auto.rate),
+        tflops(host),
+        bench.at_least((auto.rate - alone) / host, 0.75, ".2f"),
+    )
 
     table("Fixed share", "TFLOP/s", "Measured share's rate over it")
     for factor in (0.85, 1, 1.15):
@@ -80,7 +85,9 @@ def whole_gpu(bench: Bench) -> None:
     """the split beside the whole GPU (1 minute)"""
     table("N", "GPU only, TFLOP/s", "With the cores", "Ratio")
     orders = [8192, 32768]
-    pairs = [[bench.xhpl("-N", commas(orders), *options).rates for options in (GPU_ONLY, ())] for _ in range(3)]
+    pairs = [
+        [bench.xhpl("-N", commas(orders), *options).rates for options in (GPU_ONLY, ())] for _ in range(3)
+    ]
     for i, n in enumerate(orders):
         alone, shared = ([pair[side][i] for pair in pairs] for side in (0, 1))
         middle = statistics.median(alone)
