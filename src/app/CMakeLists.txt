@@ -12,6 +12,7 @@ add_library(tandem_app STATIC
   benchmark.cpp benchmark_options.cpp command_line.cpp common_options.cpp doctor.cpp invocation.cpp
   job.cpp options.cpp placement.cpp plan.cpp problem_options.cpp report.cpp stop_signals.cpp tune.cpp
   watchdog.cpp ${build_info})
+set_source_files_properties(${build_info} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # tools/lint builds nothing
 add_dependencies(tandem_app tandem_build_info)
 target_link_libraries(tandem_app
   PUBLIC tandem_acceptance tandem_campaign tandem_machine tandem_report tandem_tuning PRIVATE CLI11::CLI11)

@@ -12,7 +12,7 @@ namespace tandem {
 namespace {
 
 using Readings = std::vector<RankTelemetry>;
-using Figure = std::optional<double> RankTelemetry::*;
+using Sensor = std::optional<double> RankTelemetry::*;
 
 // The first rank on each node or, with `by_gpu`, on each card. The parts of a card under MIG have one PCI id.
 std::vector<std::size_t> first_ranks(const Readings& metered, const std::vector<RankInfo>& inventory,
@@ -26,7 +26,7 @@ std::vector<std::size_t> first_ranks(const Readings& metered, const std::vector<
   return ranks;
 }
 
-std::optional<double> sum(const Readings& metered, const std::vector<std::size_t>& ranks, Figure figure) {
+std::optional<double> sum(const Readings& metered, const std::vector<std::size_t>& ranks, Sensor figure) {
   double total = 0;
   for (const std::size_t rank : ranks) {
     const std::optional<double> value = metered[rank].*figure;
@@ -51,7 +51,7 @@ std::string describe_power(const Power& power, double seconds, std::optional<dou
 
 std::string describe_state(const Readings& metered) {
   std::vector<std::string> parts;
-  const auto add = [&](std::string_view name, Figure figure, std::string_view unit) {
+  const auto add = [&](std::string_view name, Sensor figure, std::string_view unit) {
     std::set<Index> values;
     for (const RankTelemetry& rank : metered) {
       if (const std::optional<double> value = rank.*figure) values.insert(std::llround(*value));

@@ -70,12 +70,13 @@ class BackSolve {
 
   void solve(Range rows, Range cols) {
     queue_.copy(sums_.row_block(rows), x_.row_block(cols));
-    const std::vector<Slab> slabs = context_.matrix.slabs(cols);
-    for (auto slab = slabs.rbegin(); slab != slabs.rend(); ++slab) {
-      const Range diagonal = slab->cols.from(cols.begin - rows.begin);
-      queue_.solve_upper(slab->values.row_block(diagonal), x_.row_block(slab->cols));
-      queue_.multiply_subtract(slab->values.row_block({rows.begin, diagonal.begin}), x_.row_block(slab->cols),
-                               x_.row_block({cols.begin, slab->cols.begin}));
+    std::vector<Slab> slabs = context_.matrix.slabs(cols);
+    std::ranges::reverse(slabs);
+    for (const Slab& slab : slabs) {
+      const Range diagonal = slab.cols.from(cols.begin - rows.begin);
+      queue_.solve_upper(slab.values.row_block(diagonal), x_.row_block(slab.cols));
+      queue_.multiply_subtract(slab.values.row_block({rows.begin, diagonal.begin}), x_.row_block(slab.cols),
+                               x_.row_block({cols.begin, slab.cols.begin}));
     }
   }
 

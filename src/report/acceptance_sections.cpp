@@ -131,6 +131,7 @@ std::string show_spread(const PartRate& rate) { return rate ? show_percent(rate-
 template <class Part>
 std::vector<const Part*> outliers_first(const std::vector<Part>& parts) {
   std::vector<const Part*> sorted;
+  sorted.reserve(parts.size());
   for (const Part& part : parts) sorted.push_back(&part);
   std::ranges::stable_sort(sorted, std::greater(), [](const Part* part) {
     return std::pair(part->flagged, part->rate ? part->rate->behind.value_or(0) : HUGE_VAL);

@@ -47,6 +47,7 @@ TEST_CASE("jobs that start together each get a file of their own") {
   std::vector<std::string> names(16);
   {
     std::vector<std::jthread> jobs;
+    jobs.reserve(names.size());
     for (std::string& name : names)
       jobs.emplace_back([&] { name = OutputFile::create_unique(folder / "r", ".jsonl").name(); });
   }
