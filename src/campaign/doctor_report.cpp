@@ -17,7 +17,7 @@ using Checkups = std::vector<RankCheckup>;
 using Cells = std::vector<std::string>;
 
 constexpr Index kMostColumns = 8;
-constexpr Index kMostNamed = 3;
+constexpr Index kMostRanksInFinding = 3;
 
 bool has_column_each(const Checkups& ranks) { return std::ssize(ranks) <= kMostColumns; }
 
@@ -79,7 +79,7 @@ std::string sensor_line(const RankCheckup& rank) {
 std::string name_ranks(const Checkups& ranks, const std::vector<int>& numbers) {
   if (numbers.size() == ranks.size()) return "every rank";
   std::vector<std::string> names;
-  for (Index i = 0; i < std::min(kMostNamed, std::ssize(numbers)); ++i) {
+  for (Index i = 0; i < std::min(kMostRanksInFinding, std::ssize(numbers)); ++i) {
     const RankCheckup& rank = ranks[numbers[i]];
     names.push_back(
         fmt::format("rank {} ({}{})", rank.rank, rank.host, rank.gpu.empty() ? "" : ", GPU " + rank.pci_id));

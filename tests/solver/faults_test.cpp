@@ -8,7 +8,7 @@
 namespace tandem::testing {
 namespace {
 
-constexpr Index kOrder = 240;
+constexpr Index kDamagedOrder = 240;
 constexpr Index kStep = 8;
 
 // Strikes once, at the first chance after `after_steps`.
@@ -71,11 +71,11 @@ void require_located(const Grid& grid, Damage damage) {
     return std::make_unique<FaultyEngine>(scheduler, pool, damage);
   };
   Solver solver(std::make_unique<Solver::Impl>(MPI_COMM_WORLD, rig_resources(), parts));
-  const Result result =
-      solver.solve({.problem = {.n = kOrder, .nb = kStep, .grid = grid, .algorithm = {.update_depth = kStep}},
-                    .sharing = {.cpu_share = 0.3},
-                    .locates_faults = true,
-                    .on_progress = [&](double /*fraction*/, double /*seconds*/) { ++damage.steps; }});
+  const Result result = solver.solve(
+      {.problem = {.n = kDamagedOrder, .nb = kStep, .grid = grid, .algorithm = {.update_depth = kStep}},
+       .sharing = {.cpu_share = 0.3},
+       .locates_faults = true,
+       .on_progress = [&](double /*fraction*/, double /*seconds*/) { ++damage.steps; }});
 
   INFO(grid.p << " x " << grid.q << ", by " << damage.size);
   REQUIRE(result.faults.size() == 1);
