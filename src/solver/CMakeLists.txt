@@ -15,6 +15,8 @@ add_library(tandem
 target_include_directories(tandem PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tandem PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE OpenBLAS::OpenBLAS Threads::Threads
   ${CMAKE_DL_LIBS})
+# The tests of accept have the linker replace these files' functions, which it cannot do within one object.
+set_source_files_properties(no_gpu.cpp rates.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TANDEM_HAS_CUDA)
   add_subdirectory(${PROJECT_SOURCE_DIR}/cuda ${PROJECT_BINARY_DIR}/cuda)
