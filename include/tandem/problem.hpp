@@ -26,6 +26,13 @@ struct Grid {
   friend bool operator==(const Grid&, const Grid&) = default;
 };
 
+/// For Algorithm::moduli. The default is as accurate as FP64; each one less makes errors 14 times larger.
+inline constexpr int kFewestModuli = 12;
+inline constexpr int kDefaultModuli = 14;
+inline constexpr int kMostModuli = 16;
+/// The first GPUs with INT8 tensor cores, as a Gpu::compute_capability.
+inline constexpr int kLeastCapabilityToEmulate = 75;
+
 struct Algorithm {
   Order pfact = Order::Crout;  ///< within a leaf of the panel's recursion
   Order rfact = Order::Right;  ///< between the blocks of the recursion
@@ -36,6 +43,8 @@ struct Algorithm {
   Swap swap = Swap::Mix;
   Index swap_threshold = 64;  ///< Swap::Mix uses the binary exchange up to this many columns
   Index update_depth = 0;     ///< columns eliminated per trailing update; 0 lets the solver choose
+  /// Has a GPU's large products done on INT8 tensor cores, modulo this many numbers; 0 for FP64 throughout.
+  int moduli = 0;
 };
 
 /// A dense system A x = b of order n, dealt out in nb x nb blocks.

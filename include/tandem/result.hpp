@@ -89,6 +89,7 @@ struct Result {
   std::vector<Fault> faults;  ///< if asked for: the ranks on which it showed first, the largest first
 
   double cpu_share = 0;              ///< of all ranks' update flops, in a GPU run
+  double emulated_share = 0;         ///< of the credited flops, with Algorithm::moduli
   bool streamed = false;             ///< some rank kept columns on the host for want of GPU memory
   std::vector<StepBalance> balance;  ///< on rank 0 of a GPU run
 

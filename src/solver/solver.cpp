@@ -22,6 +22,8 @@ void validate(const Problem& problem, const Sharing& sharing) {
   require_within("ndiv", problem.algorithm.ndiv, 2);
   require_within("lookahead", problem.algorithm.lookahead, 0);
   require_within("update_depth", problem.algorithm.update_depth, 0, kMaxOrder);
+  if (problem.algorithm.moduli != 0)
+    require_within("moduli", problem.algorithm.moduli, kFewestModuli, kMostModuli);
   const double share = sharing.cpu_share.value_or(0);
   if (!(share >= 0 && share <= 1))
     throw std::invalid_argument(fmt::format("cpu_share is {}, not 0 to 1", share));
