@@ -1,6 +1,6 @@
 add_library(tandem_cuda OBJECT
   blas.cpp cuda_engine.cpp cuda_queue.cpp sm_partition.cpp
-  leaf_kernel.cu move_kernels.cu problem_kernels.cu solve_kernel.cu thin_product_kernel.cu)
+  emulation_kernels.cu leaf_kernel.cu move_kernels.cu problem_kernels.cu solve_kernel.cu thin_product_kernel.cu)
 target_include_directories(tandem_cuda PRIVATE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(tandem_cuda PRIVATE

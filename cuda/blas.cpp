@@ -117,6 +117,19 @@ bool Blas::with_update_kernel(const Product& product) {
   return true;
 }
 
+void Blas::multiply_residues(int moduli, const Encoded& a, const Encoded& b, std::int32_t* products) {
+  constexpr std::int32_t kAlpha = 1;
+  constexpr std::int32_t kBeta = 0;
+  const int rows = narrow(a.padded_rows());
+  const int cols = narrow(b.padded_rows());
+  const int depth = narrow(a.depth());
+  check(cublasGemmStridedBatchedEx(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, depth, &kAlpha,
+                                   a.residues, CUDA_R_8I, depth, a.plane, b.residues, CUDA_R_8I, depth,
+                                   b.plane, &kBeta, products, CUDA_R_32I, rows, Index{rows} * cols, moduli,
+                                   CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT),
+        "cublasGemmStridedBatchedEx");
+}
+
 void Blas::solve_upper(ConstView u, View x) {
   const BlasOperand stored(u);
   check(cublasDtrsv(handle_.get(), stored.transposed ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,

@@ -28,16 +28,19 @@ void check_allocation(cudaError_t status, const char* what) {
   check(status, what);
 }
 
+int capability_of(int device) {
+  return 10 * device_attribute(cudaDevAttrComputeCapabilityMajor, device) +
+         device_attribute(cudaDevAttrComputeCapabilityMinor, device);
+}
+
 int open_device(int device) {
   ask_for_hardware_queues();
   check(cudaSetDevice(device), "cudaSetDevice");
   check(cudaFree(nullptr), "opening the GPU");
   if (const cudaError_t status = find_kernels(); status != cudaSuccess) {
-    const int capability = 10 * device_attribute(cudaDevAttrComputeCapabilityMajor, device) +
-                           device_attribute(cudaDevAttrComputeCapabilityMinor, device);
     throw std::runtime_error(fmt::format(
         "this build has no code for the GPU ({}): configure it with -DCMAKE_CUDA_ARCHITECTURES={}",
-        cudaGetErrorString(status), capability));
+        cudaGetErrorString(status), capability_of(device)));
   }
   return device;
 }
@@ -84,9 +87,13 @@ class CudaEngine final : public Engine {
   }
 
   [[nodiscard]] bool is_weak() const override {
-    return device_attribute(cudaDevAttrComputeCapabilityMajor, device_) < 8 ||
+    return capability_of(device_) < 80 ||
            device_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device_) > 4 ||
            leaf_limits_.blocks < 48;
+  }
+
+  [[nodiscard]] bool can_emulate() const override {
+    return capability_of(device_) >= kLeastCapabilityToEmulate;
   }
 
  private:

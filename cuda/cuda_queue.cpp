@@ -145,4 +145,14 @@ void CudaQueue::pull_pivot_rows(View a, ConstView origins, Index first, View u) 
   launch(u, [=, this] { cuda::pull_pivot_rows(stream(), a, origins, first, u); });
 }
 
+void CudaQueue::encode(const Moduli& moduli, const Encoded& rows) {
+  launch(rows.values, [=, this] { cuda::encode(stream(), moduli, rows); });
+}
+
+void CudaQueue::multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
+                                          std::int32_t* products) {
+  launch(c, [=, this] { blas_.multiply_residues(moduli.count, a, b, products); });
+  launch(c, [=, this] { subtract_rebuilt(stream(), moduli, a, b, c, products); });
+}
+
 }  // namespace tandem::cuda

@@ -6,11 +6,12 @@
 #include "cuda/blas.hpp"
 #include "cuda/cuda_signal.hpp"
 #include "cuda/kernels.hpp"
+#include "emulation/integer_operations.hpp"
 #include "engine/engine.hpp"
 
 namespace tandem::cuda {
 
-class CudaQueue final : public Queue {
+class CudaQueue final : public Queue, public IntegerOperations {
  public:
   CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock, const LeafLimits& leaf_limits);
 
@@ -31,6 +32,11 @@ class CudaQueue final : public Queue {
   void gather_rows(ConstView from, ConstView rows, View to) override;
   void scatter_rows(ConstView from, ConstView rows, View to) override;
   void pull_pivot_rows(View a, ConstView origins, Index first, View u) override;
+
+  [[nodiscard]] IntegerOperations* integer_operations() override { return this; }
+  void encode(const Moduli& moduli, const Encoded& rows) override;
+  void multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
+                                 std::int32_t* products) override;
 
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 

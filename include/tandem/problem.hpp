@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tandem/index.hpp"
+#include "tandem/moduli.hpp"
 
 namespace tandem {
 
@@ -25,13 +26,6 @@ struct Grid {
 
   friend bool operator==(const Grid&, const Grid&) = default;
 };
-
-/// For Algorithm::moduli. The default is as accurate as FP64; each one less makes errors 14 times larger.
-inline constexpr int kFewestModuli = 12;
-inline constexpr int kDefaultModuli = 14;
-inline constexpr int kMostModuli = 16;
-/// The first GPUs with INT8 tensor cores, as a Gpu::compute_capability.
-inline constexpr int kLeastCapabilityToEmulate = 75;
 
 struct Algorithm {
   Order pfact = Order::Crout;  ///< within a leaf of the panel's recursion

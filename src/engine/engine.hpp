@@ -11,6 +11,8 @@
 
 namespace tandem {
 
+class IntegerOperations;
+
 /// Operations on views, which return at once and run in order. The memory must outlive them. Empty
 /// views are allowed. Row numbers are held as doubles, so that they can travel as a column of the panel.
 class Queue : public Sequence {
@@ -49,6 +51,9 @@ class Queue : public Sequence {
   /// Applies a panel's swaps, where row first + i is to become what row origins(i) is now. The first
   /// u.rows of those go to `u` instead of `a`; of the rest, only the ones that they leave have changed.
   virtual void pull_pivot_rows(View a, ConstView origins, Index first, View u) = 0;
+
+  /// Not null if Engine::can_emulate().
+  [[nodiscard]] virtual IntegerOperations* integer_operations() { return nullptr; }
 };
 
 using Allocation = std::unique_ptr<double, std::function<void(double*)>>;
@@ -72,6 +77,8 @@ class Engine {
   [[nodiscard]] virtual Index leaf_width(Index rows, Index nbmin) const = 0;
   /// True for a GPU of less than some 10 TFLOP/s. Not measured, so that results repeat.
   [[nodiscard]] virtual bool is_weak() const { return false; }
+  /// True for a GPU with INT8 tensor cores.
+  [[nodiscard]] virtual bool can_emulate() const { return false; }
 };
 
 }  // namespace tandem

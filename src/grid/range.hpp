@@ -44,6 +44,13 @@ struct Range {
     return all;
   }
 
+  /// The fewest nearly equal pieces of at most `most`, at multiples of a GEMM's tiles where those fit.
+  [[nodiscard]] std::vector<Range> even_pieces(Index most) const {
+    const Index unit = most >= 1024 ? 256 : 1;
+    return pieces(
+        round_up(ceil_div(size(), std::max<Index>(1, ceil_div(size(), round_down(most, unit)))), unit));
+  }
+
   friend constexpr bool operator==(Range a, Range b) { return a.begin == b.begin && a.end == b.end; }
 };
 

@@ -31,8 +31,11 @@ Index Balancer::border(Range cols, double flops_per_column, double other_columns
       count * flops_per_column < tuning_.shortest_shared_update * (rates_.gpu + rates_.cpu) * 1e9;
   if (in_tail && !is_fixed()) return cols.end;
   double wanted = share() * count;
-  if (!is_fixed())
-    wanted += share() * other_columns - kBacklogWeight * backlog_ / std::max(flops_per_column, 1.0);
+  if (!is_fixed()) {
+    const double kWantedLag = getenv("X") ? atof(getenv("X")) / 100 : 0; // XXX
+    wanted += share() * other_columns;
+    wanted += kBacklogWeight * (kWantedLag * wanted - backlog_ / std::max(flops_per_column, 1.0));
+  }
   const Index border =
       round_up(cols.end - std::clamp<Index>(std::llround(wanted), 0, cols.size()), tuning_.split_unit);
   return cols.end - border < tuning_.split_unit ? cols.end : border;

@@ -83,6 +83,14 @@ Buffers::Buffers(const Layout& layout, Arena& engine, Arena& host) {
                .ones = engine.vectors(layout.local_rows),
                .minus_ones = engine.vectors(layout.local_rows)};
 
+  if (layout.emulates()) {
+    const int moduli = layout.problem.algorithm.moduli;
+    const Index depth = std::min(step, kMostEmulatedDepth);
+    encoded_l21 = engine.vectors(encoded_elements(layout.local_rows, depth, moduli));
+    emulation_scratch =
+        engine.vectors(layout.emulated_tiles().scratch_elements(depth, moduli), layout.emulating_queues());
+  }
+
   workspace = {engine.all(), host.all()};
   device_matrix = engine.row_major(layout.local_rows, layout.device_cols);
   // Widened on the left, so that columns have the same alignment on both sides.

@@ -94,6 +94,9 @@ struct Buffers {
 
   ChecksumBuffers checksums;
 
+  View encoded_l21;
+  View emulation_scratch;  ///< a column for each queue
+
   /// Everything above, which is touched before the clock starts.
   std::array<View, 2> workspace;
 

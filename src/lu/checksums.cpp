@@ -14,7 +14,11 @@ double rounding_bound(const Layout& layout, Index eliminated) {
   const auto rows = static_cast<double>(layout.local_rows + layout.steps.widest());
   const auto columns = static_cast<double>(eliminated + 16);
   const auto depth = static_cast<double>(layout.steps.widest());
-  return kMargin * kEpsilon * std::sqrt(columns) * (rows + std::sqrt(columns * depth * rows));
+  // The default count of moduli errs as much as FP64 does.
+  const double emulation =
+      layout.emulates() ? Moduli(kDefaultModuli).norm / Moduli(layout.problem.algorithm.moduli).norm : 0;
+  return kMargin * kEpsilon * std::sqrt(columns) *
+         (rows + (1 + emulation) * std::sqrt(columns * depth * rows));
 }
 
 // sums -= factor times the sum of `rows`, where `factors` is all ones or all minus ones.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lu/buffers.hpp"
+#include "lu/emulation.hpp"
 #include "lu/local_matrix.hpp"
 #include "lu/machinery.hpp"
 #include "lu/timeline.hpp"
@@ -13,6 +14,7 @@ struct Context {
   const Buffers& buffers;
   LocalMatrix& matrix;
   Timeline& timeline;
+  Emulation& emulation;
   const Engine& engine;
   Scheduler& scheduler;
   Queues& queues;

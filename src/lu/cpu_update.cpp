@@ -71,12 +71,12 @@ double CpuUpdate::backlog() const {
 
 double CpuUpdate::hand_over_beyond(const Context& context, double tolerable) {
   Queue& queue = *context.queues.take_over;
-  Streamer streamer(queue, queue, queue, context.buffers.take_over_tile);
+  Streamer streamer(queue, Multiplier(queue), queue, context.buffers.take_over_tile);
   for (Index which = std::ssize(shared_->tiles) - 1; which >= 0 && backlog() > tolerable; --which) {
     if (!shared_->claim(which)) continue;
     const Tile& tile = shared_->tiles[which];
     shared_->handed_over = streamer.multiply_subtract(
-        u_ready_, l_.row_block(tile.rows), u_.col_block(tile.cols), c_.block(tile.rows, tile.cols));
+        u_ready_, {l_.row_block(tile.rows)}, u_.col_block(tile.cols), c_.block(tile.rows, tile.cols));
     handed_over_flops_ += flops_of(tile, l_.cols);
   }
   context.scheduler.wait(shared_->handed_over);

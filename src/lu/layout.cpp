@@ -30,6 +30,33 @@ void fit_on_gpu(Layout& layout, Index budget) {
   if (bytes_needed(streamed).gpu < bytes_needed(layout).gpu) layout = streamed;
 }
 
+Index preferred_depth(LayoutPlanner trial) {
+  const Tuning& tuning = trial.tuning;
+  const Index budget = trial.sharing.budget.gpu;
+  trial.gathered_rows = 0;
+  trial.depth = trial.problem.algorithm.moduli > 0 ? tuning.widest_emulated_step : tuning.widest_step;
+  const Layout usual = trial.plan(0);
+  if (!usual.streams() && bytes_needed(usual).gpu <= budget) return trial.depth;
+  // The deepest step that leaves the matrix a fair part of the GPU.
+  for (trial.depth = std::max(trial.depth, tuning.widest_streamed_step); trial.depth > tuning.narrowest_step;
+       trial.depth /= 2) {
+    const Layout layout = trial.plan(0);
+    const Index matrix_bytes = layout.local_rows * layout.device_cols * kElementBytes;
+    if (bytes_needed(layout).gpu <= budget && matrix_bytes >= budget / 5 * 2) break;
+  }
+  return trial.depth;
+}
+
+// The tallest gathered panel that takes no room from the matrix.
+Index preferred_gathered_rows(const LayoutPlanner& planner) {
+  Layout layout(planner.problem, planner.position, planner.tuning, planner.on_gpu, planner.depth);
+  if (!layout.exchanges_rows()) return 0;
+  layout.gathered_rows = std::min(planner.problem.n, planner.tuning.gathered_rows);
+  while (layout.gathered_rows > 0 && bytes_needed(layout).gpu > planner.sharing.budget.gpu)
+    layout.gathered_rows /= 2;
+  return layout.gathered_rows;
+}
+
 }  // namespace
 
 Layout::Layout(const Problem& whole, Position position, const Tuning& sizes, bool has_gpu, Index step_depth)
@@ -45,29 +72,19 @@ Layout::Layout(const Problem& whole, Position position, const Tuning& sizes, boo
       lookahead(steps.count_up_to(std::min(whole.algorithm.lookahead, kMostLookahead))),
       device_cols(local_cols) {}
 
-Index LayoutPlanner::preferred_depth() const {
-  Index depth = tuning.widest_step;
-  if (!on_gpu) return depth;
-  const Layout usual = plan(depth, 0);
-  if (!usual.streams() && bytes_needed(usual).gpu <= sharing.budget.gpu) return depth;
-  // The deepest step that leaves the matrix a fair part of the GPU.
-  for (depth = tuning.widest_streamed_step; depth > tuning.narrowest_step; depth /= 2) {
-    const Layout layout = plan(depth, 0);
-    const Index matrix_bytes = layout.local_rows * layout.device_cols * kElementBytes;
-    if (bytes_needed(layout).gpu <= sharing.budget.gpu && matrix_bytes >= sharing.budget.gpu / 5 * 2) break;
-  }
-  return depth;
+TileShape Layout::emulated_tiles() const {
+  // Small steps get small tiles, so that the workspace shrinks with the depth.
+  const Index most = std::min(2 * steps.widest(), problem.n + 1);
+  return {std::min(tuning.emulated_strip, most), std::min(tuning.emulated_tile, most)};
 }
 
-Index LayoutPlanner::preferred_gathered_rows(Index depth) const {
-  Layout layout(problem, position, tuning, on_gpu, depth);
-  if (!layout.exchanges_rows()) return 0;
-  layout.gathered_rows = std::min(problem.n, tuning.gathered_rows);
-  while (layout.gathered_rows > 0 && bytes_needed(layout).gpu > sharing.budget.gpu) layout.gathered_rows /= 2;
-  return layout.gathered_rows;
+void LayoutPlanner::agree(const std::function<Index(Index)>& least) {
+  // A smaller depth needs no more GPU memory, so the least suits every rank.
+  depth = on_gpu ? least(preferred_depth(*this)) : tuning.widest_step;
+  gathered_rows = tuning.gathered_rows > 0 ? least(preferred_gathered_rows(*this)) : 0;
 }
 
-Layout LayoutPlanner::plan(Index depth, double cpu_share) const {
+Layout LayoutPlanner::plan(double cpu_share) const {
   Layout bare(problem, position, tuning, on_gpu, depth);
   bare.gathered_rows = gathered_rows;
   if (!on_gpu) return bare;

@@ -1,6 +1,9 @@
 // Where one rank keeps what, in numbers. Needs neither MPI nor memory.
 #pragma once
 
+#include <functional>
+
+#include "emulation/multiplier.hpp"
 #include "grid/position.hpp"
 #include "lu/steps.hpp"
 #include "tandem/hardware.hpp"
@@ -38,6 +41,10 @@ struct Layout {
   [[nodiscard]] Index widest_chunk() const {
     return exchanges_rows() ? tuning.widest_exchanged_chunk : tuning.widest_chunk;
   }
+  [[nodiscard]] bool emulates() const { return on_gpu && problem.algorithm.moduli > 0; }
+  /// Two for the updates, the panel's and U's; and two more for streamed columns.
+  [[nodiscard]] Index emulating_queues() const { return !emulates() ? 0 : streams() ? 6 : 4; }
+  [[nodiscard]] TileShape emulated_tiles() const;
   /// The leaf's width where it is factored with other ranks.
   [[nodiscard]] Index shared_leaf_width() const {
     return std::min(on_gpu ? tuning.shared_leaf_width : problem.algorithm.nbmin, steps.widest());
@@ -51,17 +58,16 @@ struct LayoutPlanner {
   Tuning tuning;
   bool on_gpu = false;
   Sharing sharing;
-  Index gathered_rows = 0;
 
-  /// The step depth that suits this rank. The grid takes the least, which needs no more GPU memory.
-  [[nodiscard]] Index preferred_depth() const;
-
-  /// The tallest gathered panel that takes no room from the matrix. The grid takes the least.
-  [[nodiscard]] Index preferred_gathered_rows(Index depth) const;
+  /// Settles the sizes that all ranks of a grid must share. `least` turns this rank's wish into the grid's.
+  void agree(const std::function<Index(Index)>& least = std::identity());
 
   /// Leaves room for the cores to take `cpu_share` of the columns, or Sharing's if that is fixed. A share
   /// that is not fixed gets only what the budget allows.
-  [[nodiscard]] Layout plan(Index depth, double cpu_share) const;
+  [[nodiscard]] Layout plan(double cpu_share) const;
+
+  Index depth = 0;
+  Index gathered_rows = 0;
 };
 
 }  // namespace tandem

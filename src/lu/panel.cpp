@@ -71,11 +71,13 @@ void factor(const Context& context, const Panel& panel) {
   const Layout& layout = context.layout;
   const Algorithm& algorithm = layout.problem.algorithm;
   Queue& queue = *context.queues.panel;
+  const Multiplier multiplier = context.emulation.on(queue);
   const Index width = panel.width();
 
   const auto factor_whole = [&](View whole) {
     queue.number_rows(whole.column(width), Axis{}, panel.step.begin);
-    factor_recursively(queue, whole, width, algorithm, context.engine.leaf_width(whole.rows, algorithm.nbmin),
+    factor_recursively(multiplier, whole, width, algorithm,
+                       context.engine.leaf_width(whole.rows, algorithm.nbmin),
                        [&](Range leaf) { queue.factor_leaf(whole, leaf, algorithm.pfact); });
   };
   if (!layout.exchanges_rows()) return factor_whole(panel.values);
@@ -84,7 +86,7 @@ void factor(const Context& context, const Panel& panel) {
   share_top_block(context, panel);
   queue.number_rows(panel.origins().row_block({0, width}), Axis{}, panel.step.begin);
   queue.number_rows(panel.origins().row_block({width, panel.values.rows}), layout.rows, panel.below.begin);
-  factor_recursively(queue, panel.values, width, algorithm, layout.shared_leaf_width(),
+  factor_recursively(multiplier, panel.values, width, algorithm, layout.shared_leaf_width(),
                      [&](Range leaf) { factor_shared_leaf(context, panel, leaf); });
 }
 

@@ -4,7 +4,7 @@ namespace tandem {
 namespace {
 
 struct Recursion {
-  Queue& queue;
+  const Multiplier& multiplier;
   View a;
   const Algorithm& algorithm;
   Index leaf_width;
@@ -12,12 +12,12 @@ struct Recursion {
 
   // U(rows, cols) = inverse(L(rows, rows)) A(rows, cols)
   void solve(Range rows, Range cols) const {
-    queue.solve_unit_lower(a.block(rows, rows), a.block(rows, cols));
+    multiplier.solve_unit_lower(a.block(rows, rows), a.block(rows, cols));
   }
 
   // A(rows, cols) -= L(rows, inner) U(inner, cols)
   void update(Range rows, Range inner, Range cols) const {
-    queue.multiply_subtract(a.block(rows, inner), a.block(inner, cols), a.block(rows, cols));
+    multiplier.multiply_subtract({a.block(rows, inner)}, a.block(inner, cols), a.block(rows, cols));
   }
 
   void factor(Range cols) const {
@@ -39,9 +39,9 @@ struct Recursion {
 
 }  // namespace
 
-void factor_recursively(Queue& queue, View panel, Index width, const Algorithm& algorithm, Index leaf_width,
-                        const std::function<void(Range)>& factor_leaf) {
-  Recursion{queue, panel, algorithm, leaf_width, factor_leaf}.factor({0, width});
+void factor_recursively(const Multiplier& multiplier, View panel, Index width, const Algorithm& algorithm,
+                        Index leaf_width, const std::function<void(Range)>& factor_leaf) {
+  Recursion{multiplier, panel, algorithm, leaf_width, factor_leaf}.factor({0, width});
 }
 
 }  // namespace tandem

@@ -37,7 +37,7 @@ class Exchange {
     const View my_piece = solved(0).as_row_major(panel_.width(), piece(rows_.me).size());
     lane_.queue.scatter_rows(stacked().as_row_major(my_piece.rows, my_piece.cols), list(plan_.stacked),
                              my_piece);
-    lane_.queue.solve_unit_lower(panel_.top_block(), my_piece);
+    context_.emulation.on(lane_.queue).solve_unit_lower(panel_.top_block(), my_piece);
     lane_.channel.follow(lane_.queue);
     gather_pieces();
     place_displaced_rows();
@@ -169,7 +169,7 @@ void swap_and_solve(const Context& context, const Lane& lane, Panel& panel, Rang
       pull(context, lane.queue, panel, slab, u.col_block(slab.cols.from(chunk.begin)));
     }
     if (lane.checksums != nullptr) lane.checksums->subtract_rows(lane.queue, u, chunk);
-    lane.queue.solve_unit_lower(panel.top_block(), u);
+    context.emulation.on(lane.queue).solve_unit_lower(panel.top_block(), u);
   }
   if (lane.checksums != nullptr) lane.checksums->update(lane.queue, panel, u, chunk);
 }

@@ -27,8 +27,9 @@ Range Steps::starting_at(Index begin) const {
   if (problem_.algorithm.update_depth > 0) return until(begin + problem_.algorithm.update_depth);
 
   const Index left = (problem_.n - begin) / problem_.grid.q;
+  const Index usual = power_of_two_up_to(left / ratio_);
   const Index wanted =
-      left >= deep_while_ ? depth_ : std::clamp(power_of_two_up_to(left / ratio_), narrowest_, depth_);
+      std::clamp(left >= deep_while_ ? power_of_two_up_to(2 * left / ratio_) : usual, narrowest_, depth_);
   if (ignores_blocks_) return until(begin + wanted);
 
   const Index nb = problem_.nb;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "engine/engine.hpp"
+#include "emulation/multiplier.hpp"
 
 namespace tandem {
 
@@ -12,15 +12,15 @@ namespace tandem {
 class Streamer {
  public:
   /// `buffers` has a column for each tile in flight.
-  Streamer(Queue& in, Queue& update, Queue& out, View buffers)
+  Streamer(Queue& in, const Multiplier& update, Queue& out, View buffers)
       : in_(in), update_(update), out_(out), buffers_(buffers), free_(buffers.cols) {}
 
   /// c -= a b, after `start`, where `c` is row-major and on the host. Returns the end.
-  Event multiply_subtract(const Event& start, ConstView a, ConstView b, View c);
+  Event multiply_subtract(const Event& start, const Factor& a, ConstView b, View c);
 
  private:
   Queue& in_;
-  Queue& update_;
+  Multiplier update_;
   Queue& out_;
   View buffers_;
   std::vector<Event> free_;

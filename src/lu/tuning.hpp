@@ -14,6 +14,8 @@ struct Tuning {
   Index widest_step = 0;
   /// Deeper, since every step moves all the streamed columns over the link and back.
   Index widest_streamed_step = 0;
+  /// Deeper still, since an emulated product is rebuilt at the same cost whatever its depth.
+  Index widest_emulated_step = 0;
   /// With one process column NB decides no column's owner, and steps need not end where blocks do.
   bool ignores_blocks = false;
 
@@ -40,6 +42,12 @@ struct Tuning {
   /// Elements in each of the buffers through which host columns pass the GPU.
   Index stream_tile = Index{1} << 24;
 
+  /// An emulated product is cut in strips of its shorter side, and those in tiles.
+  Index emulated_strip = 4096;
+  Index emulated_tile = 2048;
+  /// Stands in for the measured effective depth from which emulation pays, where results must repeat.
+  double usual_break_even = 1800;
+
   /// Of the checksums with the columns, which reads the whole trailing matrix.
   Index steps_per_comparison = 8;
 
@@ -55,6 +63,7 @@ struct Tuning {
       return {.narrowest_step = 256,
               .widest_step = 2048,
               .widest_streamed_step = 4096,
+              .widest_emulated_step = 8192,
               .ignores_blocks = true,
               .narrowest_chunk = 2048,
               .widest_chunk = 16384,

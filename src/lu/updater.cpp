@@ -6,8 +6,8 @@ Updater::Updater(const Context& context, const Balancer& balancer, Checksums* ch
     : context_(context),
       balancer_(balancer),
       checksums_(checksums),
-      streamer_(*context.queues.stream_in, *context.queues.stream_update, *context.queues.stream_out,
-                context.buffers.stream_tiles) {}
+      streamer_(*context.queues.stream_in, context.emulation.on(*context.queues.stream_update),
+                *context.queues.stream_out, context.buffers.stream_tiles) {}
 
 View Updater::u_of(const Panel& panel, Range cols) const {
   return context_.buffers.u.block({0, panel.width()}, cols);
@@ -31,27 +31,32 @@ void Updater::look_ahead(Panel& panel, Range cols) {
     }
     for (const Slab& slab : context_.matrix.slabs(cols)) {
       if (!slab.resident) throw std::logic_error("a coming panel's columns are not on the engine");
-      lane.queue.multiply_subtract(panel.l21(), u_of(panel, slab.cols), slab.values.row_block(panel.below));
+      context_.emulation.on(lane.queue)
+          .multiply_subtract(context_.emulation.l21_of(panel, lane.queue), u_of(panel, slab.cols),
+                             slab.values.row_block(panel.below));
     }
   });
   const Event end = lane.queue.record();
   context_.matrix.in_use_until(cols, end);
+  context_.emulation.l21_in_use_until(panel, end);
   panel.readers.push_back(end);
 }
 
-Span Updater::multiply(Queue& queue, const Panel& panel, const Slab& slab, const Event& u_ready) {
+Span Updater::multiply(Queue& queue, Panel& panel, const Slab& slab, const Event& u_ready) {
   const View u = u_of(panel, slab.cols);
   const View c = slab.values.row_block(panel.below);
+  const Factor l21 = context_.emulation.l21_of(panel, slab.resident ? queue : *context_.queues.stream_update);
   Span span;
   if (slab.resident) {
     queue.wait(u_ready);
     span = context_.timeline.measure(&PhaseSeconds::update, queue,
-                                     [&] { queue.multiply_subtract(panel.l21(), u, c); });
+                                     [&] { context_.emulation.on(queue).multiply_subtract(l21, u, c); });
   } else {
-    span = {u_ready, streamer_.multiply_subtract(u_ready, panel.l21(), u, c)};
+    span = {u_ready, streamer_.multiply_subtract(u_ready, l21, u, c)};
     context_.timeline.note(&PhaseSeconds::update, *context_.queues.stream_update, span);
   }
   context_.matrix.in_use_until(slab.cols, span.end);
+  context_.emulation.l21_in_use_until(panel, span.end);
   return span;
 }
 
@@ -128,6 +133,7 @@ void Updater::trailing(Panel& panel, Index first) {
     matrix.in_use_until(cpu_cols,
                         update.cpu.emplace(context_, panel, u_of(panel, cpu_cols), c, u_ready).span().end);
   }
+  context_.emulation.pass_on_from(panel);
   open_.push_back(std::move(update));
 }
 
@@ -186,6 +192,7 @@ void Updater::account(Update& update) {
 UpdateTally Updater::finish() {
   context_.scheduler.wait(cpu_end_);
   if (checksums_ != nullptr) tally_.fault = checksums_->finish();
+  tally_.emulated_flops = context_.emulation.emulated_flops();
   return std::move(tally_);
 }
 

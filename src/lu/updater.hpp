@@ -13,6 +13,7 @@ namespace tandem {
 struct UpdateTally {
   double flops = 0;
   double cpu_flops = 0;
+  double emulated_flops = 0;       ///< of the panels and the solves too
   std::vector<StepBalance> steps;  ///< beside a GPU
   std::optional<Fault> fault;
 };
@@ -56,7 +57,7 @@ class Updater {
   /// Moves columns between the GPU and the host for this update. Returns the cores' first column.
   Index divide(const Panel& panel, Range cols);
   void await_inputs(Queue& queue, const Panel& panel, Range chunk) const;
-  Span multiply(Queue& queue, const Panel& panel, const Slab& slab, const Event& u_ready);
+  Span multiply(Queue& queue, Panel& panel, const Slab& slab, const Event& u_ready);
   void account(Update& update);
 
   const Context& context_;

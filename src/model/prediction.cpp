@@ -227,9 +227,8 @@ Layout layout_of(const Problem& problem, Position position, const Sharing& shari
   if (!figures.network.direct) tuning.gathered_rows /= 2;
 
   LayoutPlanner planner{problem, position, tuning, figures.on_gpu, sharing};
-  const Index depth = planner.preferred_depth();
-  planner.gathered_rows = planner.preferred_gathered_rows(depth);
-  return planner.plan(depth, cpu_share);
+  planner.agree();
+  return planner.plan(cpu_share);
 }
 
 Prediction predict(const Problem& problem, const Sharing& sharing, const Figures& figures,

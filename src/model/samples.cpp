@@ -75,7 +75,7 @@ void Samples::factor(Queue& queue, View panel, Index leaf_width,
   const Index width = panel.cols - 1;
   queue.copy(matrix_in(source_, panel.rows, width), panel.col_block({0, width}));
   queue.number_rows(panel.column(width), Axis{}, 0);
-  factor_recursively(queue, panel, width, Algorithm{}, leaf_width, factor_leaf);
+  factor_recursively(Multiplier(queue), panel, width, Algorithm{}, leaf_width, factor_leaf);
 }
 
 Work Samples::panel(Index width, Index rows) const {

@@ -103,11 +103,13 @@ std::vector<Fault> agree_on_faults(const Communicator& world, const std::optiona
   return faults;
 }
 
-void agree_on_shares(const Communicator& world, UpdateTally tally, bool streamed, Result& result) {
-  std::array sums{tally.flops, tally.cpu_flops, static_cast<double>(streamed)};
+void agree_on_shares(const Communicator& world, Index n, UpdateTally tally, bool streamed, Result& result) {
+  std::array sums{tally.flops, tally.cpu_flops, static_cast<double>(streamed), tally.emulated_flops};
   world.reduce(sums, Reduction::Sum);
   result.cpu_share = sums[0] > 0 ? sums[1] / sums[0] : 0;
   result.streamed = sums[2] > 0;
+  // With P > 1 every process row repeats some of the panel's products.
+  result.emulated_share = sums[3] > 0 ? std::min(1.0, sums[3] / credited_flops(n)) : 0;
   if (world.rank() == 0) result.balance = std::move(tally.steps);
 }
 

@@ -17,6 +17,6 @@ void agree_on_result(const Communicator& world, Index n, Result& result);
 std::vector<Fault> agree_on_faults(const Communicator& world, const std::optional<Fault>& mine);
 
 /// Collective. Sums up who did the updates.
-void agree_on_shares(const Communicator& world, UpdateTally tally, bool streamed, Result& result);
+void agree_on_shares(const Communicator& world, Index n, UpdateTally tally, bool streamed, Result& result);
 
 }  // namespace tandem

@@ -22,8 +22,9 @@ inline QuietSeconds quiet_seconds(const Problem& problem, const Tuning& tuning, 
 
   const auto n = static_cast<double>(problem.n);
   const double elements = n * n / problem.grid.p / problem.grid.q;
+  const Index emulated = problem.algorithm.moduli > 0 ? tuning.widest_emulated_step : 0;
   const Index widest =
-      std::max({tuning.widest_step, tuning.widest_streamed_step, problem.algorithm.update_depth});
+      std::max({tuning.widest_step, tuning.widest_streamed_step, emulated, problem.algorithm.update_depth});
   const auto depth = static_cast<double>(std::min(widest, problem.n));
   const double update = gpu_gflops > 0 ? kGpuSlowdown * 2e-9 * elements * depth / gpu_gflops : 0;
   const double step = update + sizeof(double) * n / problem.grid.p * depth / kSentBytesPerSecond;

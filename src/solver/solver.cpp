@@ -42,9 +42,8 @@ Memory memory_needed(const Problem& problem, int rank, bool on_gpu, const Sharin
   const std::optional<Position> position = position_of(rank, problem.grid);
   if (!position) return {};
   LayoutPlanner planner{problem, *position, Tuning::of(on_gpu), on_gpu, sharing};
-  const Index depth = planner.preferred_depth();
-  planner.gathered_rows = planner.preferred_gathered_rows(depth);
-  return bytes_needed(planner.plan(depth, 0));
+  planner.agree();
+  return bytes_needed(planner.plan(0));
 }
 
 Index default_block_size(Index n, const Grid& grid, bool on_gpu) {

@@ -4,6 +4,7 @@
 
 #include "lu/back_solve.hpp"
 #include "problem/system.hpp"
+#include "solver/break_even.hpp"
 #include "solver/direct_transports.hpp"
 #include "solver/gpu.hpp"
 #include "solver/outcome.hpp"
@@ -16,6 +17,9 @@ namespace {
 
 // Room for the cores' share to grow past its first value, as when the GPU slows down.
 constexpr double kShareHeadroom = 1.4;
+
+// A weak GPU gains from emulating products that are this many times shallower.
+constexpr double kWeakGpuFactor = 8;
 
 // NCCL allocates its buffers when a grid is connected, after the caller has planned with the free memory.
 constexpr Index kBytesForNccl = Index{1} << 30;
@@ -74,15 +78,22 @@ Index Solver::Impl::gpu_bytes_available() const {
   return std::max<Index>(0, engine_->free_device_bytes() + workspace_.device_bytes() - promised);
 }
 
-Solver::Impl::Job::Job(Impl& solver, const Layout& planned, const Balancer& balancer, bool traces)
+Solver::Impl::Job::Job(Impl& solver, const Layout& planned, const Balancer& balancer, double break_even,
+                       bool traces)
     : layout(planned),
       buffers(solver.workspace_.cut(layout)),
       matrix(buffers, layout.local_cols, first_resident_end(layout, balancer)),
       timeline(traces, profiler_ranges()),
-      context{layout,          buffers,
-              matrix,          timeline,
-              *solver.engine_, *solver.scheduler_,
-              solver.queues_,  solver.links_->channels} {}
+      emulation(layout, buffers, solver.queues_, break_even),
+      context{layout,
+              buffers,
+              matrix,
+              timeline,
+              emulation,
+              *solver.engine_,
+              *solver.scheduler_,
+              solver.queues_,
+              solver.links_->channels} {}
 
 GridLinks& Solver::Impl::links_for(const Grid& grid) {
   if (Index{grid.p} * grid.q > world_.size())
@@ -125,23 +136,27 @@ Balancer Solver::Impl::balancer_for(const Request& request) {
 std::optional<Layout> Solver::Impl::reserve(const Request& request, const Balancer& balancer) {
   const std::optional<Position> position = links_for(request.problem.grid).position;
   LayoutPlanner planner{request.problem, position.value_or(Position{}), tuning_, on_gpu(), request.sharing};
-  Index depth = position ? planner.preferred_depth() : kUnlimited;
-  if (on_gpu()) depth = world_.reduce(depth, Reduction::Min);
-  if (tuning_.gathered_rows > 0) {
-    planner.gathered_rows =
-        world_.reduce(position ? planner.preferred_gathered_rows(depth) : kUnlimited, Reduction::Min);
-  }
+  planner.agree([&](Index wish) { return world_.reduce(position ? wish : kUnlimited, Reduction::Min); });
 
   std::optional<Layout> layout;
   if (position) {
-    layout = planner.plan(depth, kShareHeadroom * balancer.share());
+    layout = planner.plan(kShareHeadroom * balancer.share());
     // A problem that is all tail needs no room for the cores.
-    if (first_resident_end(*layout, balancer) == layout->local_cols) layout = planner.plan(depth, 0);
+    if (first_resident_end(*layout, balancer) == layout->local_cols) layout = planner.plan(0);
   }
   const bool reserved =
       workspace_.reserve(*engine_, layout ? arena_sizes(*layout) : ArenaSizes{}, request.sharing.budget);
   if (world_.reduce(reserved ? 0 : 1, Reduction::Max) != 0) throw NoMemory();
   return layout;
+}
+
+double Solver::Impl::prepare_emulation(const Layout& layout, Balancer& balancer) {
+  if (!layout.emulates()) return 0;
+  // Also where its result is not used, since it loads the kernels.
+  const BreakEven measured = measure_break_even(layout, workspace_.cut(layout), queues_, gpu_rate());
+  if (balancer.is_fixed()) return tuning_.usual_break_even / (engine_->is_weak() ? kWeakGpuFactor : 1);
+  balancer = Balancer({measured.gflops, rates_.cpu}, std::nullopt, tuning_);
+  return measured.depth;
 }
 
 // CUDA loads each kernel, and MPI opens each connection, at its first use.
@@ -163,6 +178,9 @@ void Solver::Impl::warm_up(const Request& request) {
 }
 
 Result Solver::Impl::solve(const Request& request) {
+  if (request.problem.algorithm.moduli > 0 &&
+      world_.reduce(engine_->can_emulate() ? 0 : 1, Reduction::Max) != 0)
+    throw std::invalid_argument("FP64 emulation needs a GPU with INT8 tensor cores on every rank");
   const double start = now();
   try {
     warm_up(request);
@@ -179,10 +197,11 @@ Result Solver::Impl::run(const Request& request) {
   const double setup_start = now();
   const QuietSeconds quiet = quiet_seconds(request.problem, tuning_, gpu_rate());
   enter("the set-up", quiet.setup);
-  const Balancer balancer = balancer_for(request);
+  Balancer balancer = balancer_for(request);
   std::optional<Job> job;
   if (const std::optional<Layout> layout = reserve(request, balancer)) {
-    job.emplace(*this, *layout, balancer, request.traces);
+    const double break_even = prepare_emulation(*layout, balancer);
+    job.emplace(*this, *layout, balancer, break_even, request.traces);
     // Touching the memory maps it. NaN, rather than an earlier test's values, exposes a read too early.
     for (const View part : job->buffers.workspace) queues_.panel->fill(part, std::nan(""));
     load_system(job->context, request);
@@ -227,7 +246,8 @@ Result Solver::Impl::run(const Request& request) {
     result.gflops = 0;
   }
   if (request.locates_faults) result.faults = agree_on_faults(world_, tally.fault);
-  if (on_gpu()) agree_on_shares(world_, std::move(tally), job && job->layout.streams(), result);
+  if (on_gpu())
+    agree_on_shares(world_, request.problem.n, std::move(tally), job && job->layout.streams(), result);
   // The slowest rank decides when the timed part ends.
   result.end = result.start + std::chrono::duration_cast<std::chrono::system_clock::duration>(
                                   std::chrono::duration<double>(result.seconds));

@@ -30,12 +30,14 @@ class Solver::Impl {
  private:
   /// One rank's state for one problem.
   struct Job {
-    Job(Impl& solver, const Layout& planned, const Balancer& balancer, bool traces = false);
+    Job(Impl& solver, const Layout& planned, const Balancer& balancer, double break_even = 0,
+        bool traces = false);
 
     Layout layout;
     Buffers buffers;
     LocalMatrix matrix;
     Timeline timeline;
+    Emulation emulation;
     Context context;
   };
 
@@ -46,6 +48,8 @@ class Solver::Impl {
   Balancer balancer_for(const Request& request);
   /// Collective. Plans and allocates; ranks that sit out get no layout. Throws std::bad_alloc on all.
   std::optional<Layout> reserve(const Request& request, const Balancer& balancer);
+  /// The effective depth from which to emulate. Tells `balancer` of the GPU's emulated rate.
+  double prepare_emulation(const Layout& layout, Balancer& balancer);
   void warm_up(const Request& request);
   Result run(const Request& request);
 

@@ -82,11 +82,12 @@ TEST_CASE("What the GPU cannot hold goes to the host, and little more", "[unit]"
 TEST_CASE("A measured share yields to the host's budget, and a fixed one does not", "[unit]") {
   LayoutPlanner planner{
       {.n = 40000, .nb = 2048}, {}, Tuning::of(true), true, {.budget = {2 * kGiB, kUnlimited}}};
-  const Layout measured = planner.plan(2048, 0.5);
+  planner.agree();
+  const Layout measured = planner.plan(0.5);
   CHECK(measured.cpu_cols > 0);
   CHECK(bytes_needed(measured).host <= 2 * kGiB);
   planner.sharing.cpu_share = 0.5;
-  CHECK(planner.plan(2048, 0).cpu_cols >= 20000);
+  CHECK(planner.plan(0).cpu_cols >= 20000);
 }
 
 }  // namespace tandem

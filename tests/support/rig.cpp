@@ -5,7 +5,9 @@
 #include <numeric>
 #include <random>
 
+#include "emulation/integer_operations.hpp"
 #include "solver/gpu.hpp"
+#include "support/stand_in_integers.hpp"
 #include "support/stand_in_link.hpp"
 
 namespace tandem::testing {
@@ -58,7 +60,7 @@ class ShufflingScheduler final : public Scheduler {
   int idle_turns_ = 0;
 };
 
-class StandInQueue final : public HostQueue {
+class StandInQueue final : public HostQueue, public IntegerOperations {
  public:
   StandInQueue(Scheduler& scheduler, WorkerPool& pool, Priority priority, double gflops)
       : HostQueue(scheduler, pool, priority), gflops_(gflops) {}
@@ -73,6 +75,16 @@ class StandInQueue final : public HostQueue {
     });
   }
 
+  [[nodiscard]] IntegerOperations* integer_operations() override { return this; }
+  void encode(const Moduli& moduli, const Encoded& rows) override {
+    call([=] { encode_on_host(moduli, rows); });
+  }
+  void multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
+                                 std::int32_t* products) override {
+    call([=] { multiply_on_host(moduli, a, b, products); });
+    call([=] { subtract_rebuilt_on_host(moduli, a, b, c, products); });
+  }
+
  private:
   double gflops_;
 };
@@ -84,6 +96,7 @@ class StandInEngine final : public HostEngine {
       : HostEngine(scheduler, pool), scheduler_(scheduler), pool_(pool), gflops_(gflops) {}
 
   [[nodiscard]] Space space() const override { return Space::Device; }
+  [[nodiscard]] bool can_emulate() const override { return true; }
   [[nodiscard]] std::unique_ptr<Queue> make_queue(Priority priority) override {
     return std::make_unique<StandInQueue>(scheduler_, pool_, priority, gflops_);
   }
@@ -98,6 +111,7 @@ constexpr Tuning kTiny{.columns_per_step_column = 4,
                        .narrowest_step = 4,
                        .widest_step = 16,
                        .widest_streamed_step = 16,
+                       .widest_emulated_step = 32,
                        .narrowest_chunk = 16,
                        .widest_chunk = 64,
                        .widest_exchanged_chunk = 32,
@@ -108,6 +122,9 @@ constexpr Tuning kTiny{.columns_per_step_column = 4,
                        .split_unit = 4,
                        .shortest_shared_update = 0,
                        .stream_tile = 8192,
+                       .emulated_strip = 24,
+                       .emulated_tile = 40,
+                       .usual_break_even = 6,
                        .steps_per_comparison = 3,
                        .probe_edge = 96,
                        .probe_seconds = 0.002,
