@@ -59,6 +59,8 @@ std::string show_bytes(Index bytes) {
 }
 
 std::string show_duration(double seconds) {
+  if (seconds > 0 && seconds < 0.9995)
+    return fmt::format("{} ms", std::max(1LL, std::llround(1000 * seconds)));
   const Index whole = std::llround(seconds);
   if (whole < 60) return fmt::format("{} s", whole);
   if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);

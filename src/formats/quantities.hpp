@@ -19,7 +19,7 @@ std::optional<double> parse_real(std::string_view text);
 std::optional<Index> parse_bytes(std::string_view text);
 
 std::string show_bytes(Index bytes);                         ///< "1.50 GiB"
-std::string show_duration(double seconds);                   ///< "2 min 05 s"
+std::string show_duration(double seconds);                   ///< "40 ms", "2 min 05 s"
 std::string show_count(Index count, std::string_view noun);  ///< "1 rank", "2 ranks"
 
 }  // namespace tandem

@@ -28,6 +28,10 @@ TEST_CASE("sizes and durations are shown in a fitting unit") {
   CHECK(show_bytes(1023) == "1023 B");
   CHECK(show_bytes(Index{3} << 29) == "1.50 GiB");
   CHECK(show_bytes(INT64_MAX) == "8.00 EiB");
+  CHECK(show_duration(0) == "0 s");
+  CHECK(show_duration(1e-5) == "1 ms");
+  CHECK(show_duration(0.25) == "250 ms");
+  CHECK(show_duration(0.9999) == "1 s");
   CHECK(show_duration(59.4) == "59 s");
   CHECK(show_duration(125) == "2 min 05 s");
   CHECK(show_duration(7500) == "2 h 05 min");
