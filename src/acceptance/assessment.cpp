@@ -62,8 +62,6 @@ Finding Inquiry::conclude_with_nothing(std::string why) {
   return finding;
 }
 
-std::string show_percent(double fraction) { return fmt::format("{:.4g}%", std::round(1e4 * fraction) / 100); }
-
 Standard standard_of(std::vector<double> values) {
   std::ranges::sort(values);
   return {values.at(values.size() / 2), values.back(), std::ssize(values)};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "acceptance/findings.hpp"
+#include "formats/quantities.hpp"
 
 namespace tandem::acceptance {
 namespace {

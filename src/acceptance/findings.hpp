@@ -27,8 +27,6 @@ class Inquiry {
   bool demanded_;
 };
 
-std::string show_percent(double fraction);
-
 /// Whether all was run, on all that should be there.
 void judge_presence(const Criteria& criteria, const Evidence& evidence, const Roster& roster, Scope scope,
                     Assessment& assessment);

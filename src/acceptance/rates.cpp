@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "acceptance/findings.hpp"
+#include "formats/quantities.hpp"
 #include "formats/spread.hpp"
 
 namespace tandem::acceptance {

@@ -67,6 +67,12 @@ std::string show_duration(double seconds) {
   return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
+std::string show_percent(std::optional<double> fraction) {
+  if (!fraction) return "";
+  const double percent = std::round(1e4 * *fraction) / 100;
+  return percent == 0 ? "0%" : fmt::format("{:g}%", percent);  // never "-0%"
+}
+
 std::string show_count(Index count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -20,6 +20,7 @@ std::optional<Index> parse_bytes(std::string_view text);
 
 std::string show_bytes(Index bytes);                         ///< "1.50 GiB"
 std::string show_duration(double seconds);                   ///< "40 ms", "2 min 05 s"
+std::string show_percent(std::optional<double> fraction);    ///< "5%", "12.34%"; empty if not known
 std::string show_count(Index count, std::string_view noun);  ///< "1 rank", "2 ranks"
 
 }  // namespace tandem

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/quantities.hpp"
+
 namespace tandem::report {
 
 std::string grouped(std::optional<double> value, int decimals) {
@@ -31,8 +33,6 @@ std::string show_rate(std::optional<double> gflops) {
 std::string show_watts(double watts) {
   return watts < 10'000 ? grouped(watts) + " W" : show_number(watts / 1000) + " kW";
 }
-
-std::string show_percent(std::optional<double> share) { return share ? grouped(100 * *share, 1) + "%" : ""; }
 
 std::string show_change(std::optional<double> ratio) {
   if (!ratio || !std::isfinite(*ratio)) return "";

@@ -16,7 +16,6 @@ std::string grouped(std::integral auto count) { return grouped(static_cast<doubl
 std::string show_number(std::optional<double> value);     ///< four digits or more: "0.01234", "51,234"
 std::string show_rate(std::optional<double> gflops);      ///< "51.23 TFLOP/s"
 std::string show_watts(double watts);                     ///< "690 W", "6,799 kW"
-std::string show_percent(std::optional<double> share);    ///< "12.3%"
 std::string show_change(std::optional<double> ratio);     ///< "-5.2%" for 0.948
 std::string show_residual(std::optional<double> value);   ///< "1.42e-03"
 std::string counted(Index count, std::string_view noun);  ///< "10,000 GPUs"

@@ -28,6 +28,9 @@ TEST_CASE("sizes and durations are shown in a fitting unit") {
   CHECK(show_bytes(1023) == "1023 B");
   CHECK(show_bytes(Index{3} << 29) == "1.50 GiB");
   CHECK(show_bytes(INT64_MAX) == "8.00 EiB");
+  CHECK(show_percent(0.05) == "5%");
+  CHECK(show_percent(0.123449) == "12.34%");
+  CHECK(show_percent(std::nullopt).empty());
   CHECK(show_duration(0) == "0 s");
   CHECK(show_duration(1e-5) == "1 ms");
   CHECK(show_duration(0.25) == "250 ms");

@@ -191,7 +191,7 @@ class Acceptance(ReportTest):
             for row in self.page("r.jsonl --baseline old.jsonl", 3).rows("Since the baseline")
         ]
         for change in (
-            r"n0002, GPU 0000:17:00.0 .* -(9|10)\.\d%",
+            r"n0002, GPU 0000:17:00.0 .* -(9|10)(\.\d)?%",
             r"GPU at 0000:37:00.0 \d+ NEW n0003",
             "CUDA driver 13.0.* driver 13.2.* n0001, n0002, n0003",
             "A node there missing n0004",

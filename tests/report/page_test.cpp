@@ -67,7 +67,7 @@ TEST_CASE("Numbers are grouped and scaled") {
   CHECK(show_rate(4.5e8) == "450.0 PFLOP/s");
   CHECK(show_rate(std::nullopt).empty());
   CHECK(show_change(0.948) == "-5.2%");
-  CHECK(show_change(0.99999) == "0.0%");
+  CHECK(show_change(0.99999) == "0%");
   CHECK(show_residual(kNaN) == "NaN");
 }
 
