@@ -90,13 +90,10 @@ std::string describe_limits(const Limits& limits) {
   return parts.empty() ? "" : labelled_line("Per rank", fmt::format("{}", fmt::join(parts, ", ")));
 }
 
-std::string inputs_without_effect(const Limits& limits, const Sweep& sweep, bool on_gpu) {
+std::string inputs_without_effect(const Limits& limits, bool on_gpu) {
   std::string text = "L1, U, EQUIL, ALIGN";
-  if (on_gpu) {
-    text += "; the GPU's leaf kernel overrides NBMIN";
-    if (std::ranges::count(sweep.grids, 1, &Grid::p) > 0) text += ", and PFACT when P = 1";
-    return text;
-  }
+  if (on_gpu)
+    return text + "; the GPU's leaf kernel overrides NBMIN, and PFACT when P = 1 or a panel is gathered";
   if (limits.caps.gpu != kUnlimited) text += ", --gpu-memory";
   if (limits.gpu_sms) text += ", --gpu-sms";
   if (limits.cpu_share) text += ", --cpu-share";
@@ -144,8 +141,7 @@ std::string run_header(const Provenance& provenance, const Sweep& sweep) {
   if (!ranks.empty()) {
     text += describe_nodes(ranks) + describe_rates(ranks) + describe_transport(provenance.transport) +
             describe_limits(provenance.limits);
-    text +=
-        labelled_line("No effect", inputs_without_effect(provenance.limits, sweep, ranks.front().has_gpu()));
+    text += labelled_line("No effect", inputs_without_effect(provenance.limits, ranks.front().has_gpu()));
   }
   for (const std::string& notice : provenance.notices) text += labelled_line("Notice", notice);
   return text;

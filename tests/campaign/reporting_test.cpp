@@ -116,12 +116,11 @@ TEST_CASE("a thousand ranks take a few lines, and an odd node stands out") {
 }
 
 TEST_CASE("the header says which inputs have no effect") {
-  const auto header = [](int gpus, Grid grid) {
-    return run_header({.ranks = cluster(1, 2, gpus)}, one_test(16, grid));
+  const auto header = [](int gpus) {
+    return run_header({.ranks = cluster(1, 2, gpus)}, one_test(16, {2, 1}));
   };
-  CHECK(holds(header(0, {1, 2}), "L1, U, EQUIL, ALIGN\n"));
-  CHECK(holds(header(2, {2, 1}), "overrides NBMIN\n"));
-  CHECK(holds(header(2, {1, 2}), "overrides NBMIN, and PFACT when P = 1\n"));
+  CHECK(holds(header(0), "L1, U, EQUIL, ALIGN\n"));
+  CHECK(holds(header(2), "overrides NBMIN, and PFACT when P = 1 or a panel is gathered\n"));
 }
 
 TEST_CASE("progress in a log is rare, and gives rate and time left") {
