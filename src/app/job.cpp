@@ -34,8 +34,7 @@ void print_error(std::string_view message) {
 // The first collectives are the connectivity check: the watchdog is on before them.
 Job::Job(double stall_seconds)
     : watchdog_(
-          MPI_COMM_WORLD, stall_seconds,
-          [this](const Stall& stall) { end_with(describe_stall(stall, hosts_)); },
+          MPI_COMM_WORLD, stall_seconds, [this](const Stall& stall) { end_stalled(stall); },
           [this] {
             if (signals_) signals_->obey();
           }),
@@ -84,11 +83,21 @@ void Job::guard(const std::function<void()>& action) const {
 
 void Job::abort(std::string_view cause) const {
   if (!wins_the_word()) std::this_thread::sleep_for(kAbortTime);
-  end_with(machine::locate(world_.rank(), cause));
+  print_error(machine::locate(world_.rank(), cause));
+  end_all_ranks();
 }
 
-void Job::end_with(std::string_view message) {
-  print_error(message);
+void Job::end_stalled(const Stall& stall) const {
+  print_error(describe_stall(stall, hosts_));
+  try {
+    if (signals_) signals_->speak("a stall");
+  } catch (const std::exception& failure) {
+    print_error(failure.what());
+  }
+  end_all_ranks();
+}
+
+void Job::end_all_ranks() {
   constexpr int kStatus = static_cast<int>(ExitCode::BadInputOrEnvironment);
   int ranks = 0;
   if (MPI_Comm_size(MPI_COMM_WORLD, &ranks) != MPI_SUCCESS || ranks > 1) MPI_Abort(MPI_COMM_WORLD, kStatus);

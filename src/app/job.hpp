@@ -25,7 +25,7 @@ class Job {
   explicit Job(double stall_seconds = kDefaultStallSeconds);
 
   /// Obeys SIGTERM and SIGINT while `action` runs. Rank `speaker` first calls `last_words` with the
-  /// signal's name.
+  /// signal's name. It also does so, with "a stall", if it is the rank that finds the job stalled.
   void interruptible(const std::function<void()>& action,
                      const std::function<void(std::string_view)>& last_words, int speaker = 0) const;
 
@@ -41,7 +41,8 @@ class Job {
 
  private:
   [[noreturn]] void abort(std::string_view cause) const;
-  [[noreturn]] static void end_with(std::string_view message);
+  [[noreturn]] void end_stalled(const Stall& stall) const;
+  [[noreturn]] static void end_all_ranks();
   [[nodiscard]] bool wins_the_word() const;
   [[nodiscard]] bool hears_rank_below(int limit, double seconds) const;
 

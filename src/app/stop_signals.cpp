@@ -43,6 +43,11 @@ StopSignals::~StopSignals() {
   for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals.at(i), &earlier_.at(i), nullptr);
 }
 
+void StopSignals::speak(std::string_view cause) const {
+  alarm(kSecondsToObey);
+  last_words_(cause);
+}
+
 void StopSignals::obey() const {
   const int signal = caught;
   if (signal == 0) return;

@@ -20,6 +20,9 @@ class StopSignals {
   /// If a signal has come, speaks and then dies of it.
   void obey() const;
 
+  /// Speaks of an end that no signal brought. The caller must then end the process, or SIGALRM will.
+  void speak(std::string_view cause) const;
+
  private:
   std::function<void(std::string_view)> last_words_;
   std::array<struct sigaction, 2> earlier_{};

@@ -1,4 +1,4 @@
-"""Signals, suspension and the trace, on one node."""
+"""Signals, stalls, suspension and the trace, on one node."""
 
 import itertools
 import json
@@ -34,6 +34,13 @@ class Signals(RunningJobTest):
             os.kill(pid, signal.SIGTERM)
         self.log_of_failure()
         self.assert_stopped_by("SIGTERM")
+
+    def test_a_stall_closes_the_results_and_the_trace(self) -> None:
+        self.start(MPIRUN, ["--stall-timeout", "2", "--trace", "t.json"])
+        os.kill(self.ranks()[1], signal.SIGSTOP)
+        self.assert_one_error(self.log_of_failure(), "no progress for")
+        self.assert_stopped_by("a stall")
+        self.assertTrue(json.loads(self.read("t.json")))
 
     def test_a_suspended_job_goes_on(self) -> None:
         self.start(MPIRUN, ["--stall-timeout", "4"])
