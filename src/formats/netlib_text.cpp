@@ -7,6 +7,7 @@
 #include <cmath>
 #include <functional>
 
+#include "formats/emulation_mark.hpp"
 #include "formats/names.hpp"
 
 namespace tandem {
@@ -120,6 +121,8 @@ std::string result_block(const Problem& problem, const Result& result, Verdict v
   std::string text =
       fmt::format("{}{:12} {:5} {:5} {:5} {:18.2f}    {:>19.4e}\n", variant_code(problem), problem.n,
                   problem.nb, problem.grid.p, problem.grid.q, result.seconds, result.gflops);
+  if (const int moduli = problem.algorithm.moduli; moduli > 0)
+    text += added_line(fmt::format("Not a native result: {}", show_emulation(moduli, result.emulated_share)));
   text += time_line("start time", result.start);
   text += time_line("end time", result.end);
   if (result.check) text += residual_lines(*result.check, verdict);

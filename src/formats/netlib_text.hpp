@@ -20,7 +20,8 @@ std::string parameter_echo(const Sweep& sweep);
 /// The rules and column titles that must come directly above a result row.
 std::string result_header();
 
-/// The result row and the times, then the residual if it was checked. For a test that was not skipped.
+/// The result row, its mark if it is emulated, and the times; then the residual if it was checked. For a test
+/// that was not skipped.
 std::string result_block(const Problem& problem, const Result& result, Verdict verdict);
 
 std::string summary(const Tally& tally, bool checked);

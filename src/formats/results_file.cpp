@@ -73,7 +73,8 @@ Json sweep_json(const Sweep& sweep) {
           {"depth", sweep.lookaheads},
           {"swap", name_of(sweep.swap)},
           {"swap_threshold", sweep.swap_threshold},
-          {"update_depth", sweep.update_depth == 0 ? Json() : Json(sweep.update_depth)}};
+          {"update_depth", sweep.update_depth == 0 ? Json() : Json(sweep.update_depth)},
+          {"moduli", sweep.moduli}};
 }
 
 Json norms_json(const Check& check) {
@@ -118,6 +119,7 @@ Json result_json(const Result& result) {
           {"phase_seconds", phases_json(result.phases)},
           {"update_depth", result.update_depth},
           {"cpu_share", real_json(result.cpu_share)},
+          {"emulated_share", real_json(result.emulated_share)},
           {"streamed", result.streamed},
           {"balance", each(result.balance, step_json)},
           {"rank_seconds", each(result.compute_seconds, rank_seconds)},
@@ -174,8 +176,9 @@ std::string timestamp(std::chrono::system_clock::time_point time) {
                      std::chrono::floor<std::chrono::milliseconds>(time - whole).count());
 }
 
-std::string record_line(std::string_view kind, const Json& fields) {
-  Json record{{"format", kResultsFormat}, {"format_version", kResultsVersion}, {"record", kind}};
+std::string record_line(std::string_view kind, const Json& fields, int moduli) {
+  const int version = moduli > 0 ? kEmulatedResultsVersion : kResultsVersion;
+  Json record{{"format", kResultsFormat}, {"format_version", version}, {"record", kind}};
   record.update(fields);
   return record.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -241,6 +244,7 @@ Json test_fields(const TestRecord& test) {
               {"verdict", kVerdictNames.at(static_cast<int>(test.verdict))},
               {"reason", test.reason.empty() ? Json() : Json(test.reason)}};
   fields.update(parameter_fields(test.problem));
+  fields["moduli"] = test.problem.algorithm.moduli;
   if (!test.result) return fields;
   fields.update(result_json(*test.result));
   fields["telemetry"] =
@@ -257,14 +261,16 @@ Json end_fields(const Tally& tally, std::chrono::system_clock::time_point end) {
 }
 
 std::string run_record(const Provenance& provenance, const Sweep& sweep) {
-  return record_line("run", run_fields("run", provenance, sweep));
+  return record_line("run", run_fields("run", provenance, sweep), sweep.moduli);
 }
 
 std::string resumed_record(const Provenance& provenance, const Sweep& sweep) {
-  return record_line("resumed", run_fields("run", provenance, sweep));
+  return record_line("resumed", run_fields("run", provenance, sweep), sweep.moduli);
 }
 
-std::string test_record(const TestRecord& test) { return record_line("test", test_fields(test)); }
+std::string test_record(const TestRecord& test) {
+  return record_line("test", test_fields(test), test.problem.algorithm.moduli);
+}
 
 std::string interrupted_record(std::string_view signal, Index finished, double fraction,
                                std::chrono::system_clock::time_point end) {

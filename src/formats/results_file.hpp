@@ -1,7 +1,7 @@
 // The records of the results file, each a line of JSON. docs/output.md defines them.
 //
 // Stored files must open in every later release. Keys and kinds of record may be added; renaming or
-// removing one, or changing its meaning, needs a new kResultsVersion.
+// removing one, or changing its meaning, needs a new version.
 #pragma once
 
 #include <array>
@@ -17,6 +17,9 @@ namespace tandem {
 
 inline constexpr const char* kResultsFormat = "tandem-hpl-results";
 inline constexpr int kResultsVersion = 1;
+/// Of the records that tell of emulation. Readers of version 1 ignore `moduli`, and would show them as
+/// native.
+inline constexpr int kEmulatedResultsVersion = 2;
 inline constexpr std::array<std::string_view, 4> kVerdictNames{"passed", "unchecked", "failed", "skipped"};
 
 std::string run_record(const Provenance& provenance, const Sweep& sweep);

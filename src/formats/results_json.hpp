@@ -9,8 +9,9 @@ namespace tandem {
 
 using Json = nlohmann::ordered_json;
 
-/// A whole line: the format's keys, then the object `fields`.
-std::string record_line(std::string_view kind, const Json& fields);
+/// A whole line: the format's keys, then the object `fields`. The version follows from the `moduli` that it
+/// tells of.
+std::string record_line(std::string_view kind, const Json& fields, int moduli = 0);
 
 // The fields of each record, to be added to and given to record_line.
 

@@ -8,8 +8,10 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <limits>
 #include <utility>
 
+#include "formats/emulation_mark.hpp"
 #include "formats/input_error.hpp"
 #include "formats/quantities.hpp"
 #include "formats/results_file.hpp"
@@ -68,11 +70,32 @@ void require_torn(std::string_view line, bool is_first) {
 std::string kind_of(const json& fields) {
   if (!fields.is_object() || fields.value("format", json()) != kResultsFormat) throw BadRecord(kNotResults);
   const auto version = fields.at("format_version").get<Index>();
-  if (version != kResultsVersion) {
-    throw BadRecord(fmt::format("the format's version is {}, and this xhpl reads version {}; use a newer one",
-                                version, kResultsVersion));
+  if (version < kResultsVersion || version > kEmulatedResultsVersion) {
+    throw BadRecord(fmt::format("the format's version is {}, and this xhpl reads up to {}; use a newer one",
+                                version, kEmulatedResultsVersion));
   }
   return fields.at("record").get<std::string>();
+}
+
+// The first release wrote no such key, and its results are all native.
+int moduli_in(const json& object) {
+  const auto moduli = object.find("moduli");
+  if (moduli == object.end()) return 0;
+  if (!moduli->is_number_unsigned() || *moduli > std::numeric_limits<int>::max())
+    throw BadRecord(fmt::format("found {:.40} in the place of a count of moduli", moduli->dump()));
+  return moduli->get<int>();
+}
+
+// `record.moduli` comes in as that of the record before.
+void follow_moduli(Record& record) {
+  if (record.kind != "run" && record.kind != "resumed" && record.kind != "test") return;
+  const int own =
+      record.kind == "test" ? moduli_in(record.fields) : moduli_in(record.fields.value("sweep", json()));
+  if (record.kind == "run") record.moduli = own;
+  if (own != record.moduli) {
+    throw BadRecord(fmt::format("this record has {}, but its run has {}", show_arithmetic(own),
+                                show_arithmetic(record.moduli)));
+  }
 }
 
 }  // namespace
@@ -106,6 +129,7 @@ ResultsEnd read_results(const std::string& path, const std::function<void(const 
         record.kind = kind_of(record.fields);
         if (std::exchange(is_first, false) && record.kind != "run")
           throw BadRecord("the file does not start with a run record");
+        follow_moduli(record);
         visit(record);
       }
       end.whole_bytes += std::ssize(line);

@@ -17,6 +17,7 @@ struct Record {      // NOLINT(bugprone-exception-escape): the library's null th
   std::string kind;  ///< "run", "test", or any other
   Index line = 0;    ///< as an editor counts it
   nlohmann::json fields;
+  int moduli = 0;  ///< of the run that it is part of; 0 for native FP64
 };
 
 struct ResultsEnd {
@@ -30,7 +31,8 @@ struct BadRecord : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Gives `visit` every record in turn, whatever its kind; the first is a `run`. An empty file has none.
+/// Gives `visit` every record in turn, whatever its kind; the first is a `run`. An empty file has none. All
+/// tests of a run have its moduli.
 /// Throws InputError, naming the file and the line, for what is not a results file of a known version or
 /// is beyond the limits above, and if `visit` throws BadRecord or finds a key missing or of the wrong type.
 ResultsEnd read_results(const std::string& path, const std::function<void(const Record&)>& visit);

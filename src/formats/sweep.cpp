@@ -56,6 +56,7 @@ Problem Sweep::test(Index index) const {
   algorithm.swap = swap;
   algorithm.swap_threshold = swap_threshold;
   algorithm.update_depth = update_depth;
+  algorithm.moduli = moduli;
   return problem;
 }
 

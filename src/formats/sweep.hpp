@@ -31,6 +31,7 @@ struct Sweep {
   Swap swap = Algorithm{}.swap;
   Index swap_threshold = Algorithm{}.swap_threshold;
   Index update_depth = Algorithm{}.update_depth;
+  int moduli = Algorithm{}.moduli;
   Index repeats = 1;  ///< consecutive tests of each combination, which is then called a setting
 
   // These four are only echoed.

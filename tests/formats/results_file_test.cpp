@@ -48,7 +48,7 @@ TEST_CASE("the run record holds the provenance, whatever its bytes") {
                R"("n":[10,20],"nb":[4],"one_nb_each":false,"p":[1],"q":[2],)"
                R"("pmap":"Row-major","threshold":16.0,"pfact":["Crout"],"nbmin":[8],"ndiv":[2],)"
                R"("rfact":["Right"],"bcast":["1ringM"],"depth":[1],"swap":"Mix","swap_threshold":64,)"
-               R"("update_depth":null},"choices":null,)"
+               R"("update_depth":null,"moduli":0},"choices":null,)"
                R"("limits":{"host_bytes":null,"gpu_bytes":9,"cpu_share":0.5,)"
                R"("gpu_sms":null,"locate_faults":false},)"
                R"("ranks":[{"host":"n1","node":0,"node_available_bytes":7,"cpu":"Xeon",)"
@@ -74,16 +74,28 @@ TEST_CASE("a test record holds NaN and infinity") {
                       .balance = {{8, 0.5, 1, 2, 3, 4}},
                       .compute_seconds = {1.5}};
   CHECK(test_record({5, {.n = 10, .nb = 4, .grid = {1, 2}}, Verdict::Failed, "why", result}) ==
-        record(R"("test","index":5,"verdict":"failed","reason":"why","variant":"WR11R2C8","n":10,"nb":4,)"
-               R"("p":1,"q":2,"pmap":"Row-major","pfact":"Crout","nbmin":8,"ndiv":2,"rfact":"Right",)"
-               R"("bcast":"1ringM","depth":1,"swap":"Mix","swap_threshold":64,)"
-               R"("start":"1970-01-02T00:00:00.250Z","end":"1970-01-02T00:00:00.250Z","seconds":2.0,)"
-               R"("gflops":3.0,"residual":"NaN","norms":{"r_inf":"-Infinity","a_inf":1.0,"a_one":2.0,)"
-               R"("x_inf":"Infinity","x_one":4.0,"b_inf":5.0},"phase_seconds":{"setup":1.0,"panel":2.0,)"
-               R"("broadcast":3.0,"swap":4.0,"update":5.0,"back_solve":6.0,"check":7.0},"update_depth":8,)"
-               R"("cpu_share":0.25,"streamed":true,"balance":[{"column":8,"cpu_share":0.5,)"
-               R"("gpu_gflops":1.0,"cpu_gflops":2.0,"gpu_wait_seconds":3.0,"cpu_wait_seconds":4.0}],)"
-               R"("rank_seconds":[{"compute":1.5,"wait":0.5}],"faults":[],"telemetry":null)"));
+        record(
+            R"("test","index":5,"verdict":"failed","reason":"why","variant":"WR11R2C8","n":10,"nb":4,)"
+            R"("p":1,"q":2,"pmap":"Row-major","pfact":"Crout","nbmin":8,"ndiv":2,"rfact":"Right",)"
+            R"("bcast":"1ringM","depth":1,"swap":"Mix","swap_threshold":64,"moduli":0,)"
+            R"("start":"1970-01-02T00:00:00.250Z","end":"1970-01-02T00:00:00.250Z","seconds":2.0,)"
+            R"("gflops":3.0,"residual":"NaN","norms":{"r_inf":"-Infinity","a_inf":1.0,"a_one":2.0,)"
+            R"("x_inf":"Infinity","x_one":4.0,"b_inf":5.0},"phase_seconds":{"setup":1.0,"panel":2.0,)"
+            R"("broadcast":3.0,"swap":4.0,"update":5.0,"back_solve":6.0,"check":7.0},"update_depth":8,)"
+            R"("cpu_share":0.25,"emulated_share":0.0,"streamed":true,"balance":[{"column":8,"cpu_share":0.5,)"
+            R"("gpu_gflops":1.0,"cpu_gflops":2.0,"gpu_wait_seconds":3.0,"cpu_wait_seconds":4.0}],)"
+            R"("rank_seconds":[{"compute":1.5,"wait":0.5}],"faults":[],"telemetry":null)"));
+}
+
+TEST_CASE("the records of an emulated run have a version that the first release refuses") {
+  const Sweep sweep{.orders = {10}, .block_sizes = {4}, .grids = {{}}, .moduli = 13};
+  const std::string test =
+      test_record({0, sweep.test(0), Verdict::Passed, "", Result{.emulated_share = 0.75}});
+  CHECK(holds(test, R"("emulated_share":0.75)"));
+  for (const std::string& line : {run_record({}, sweep), resumed_record({}, sweep), test}) {
+    CHECK(holds(line, R"("format_version":2)"));
+    CHECK(holds(line, R"("moduli":13)"));
+  }
 }
 
 TEST_CASE("telemetry tells what was not measured from none") {

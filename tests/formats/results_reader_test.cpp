@@ -47,6 +47,23 @@ TEST_CASE("records of any kind and length come in order") {
   CHECK(read("").error.empty());
 }
 
+TEST_CASE("records have the moduli of their run, and no test has others") {
+  const std::string native = bare_record("run");
+  const std::string emulated = bare_record("run", R"(,"sweep":{"moduli":14})");
+  const auto test_with = [](const std::string& moduli) {
+    return bare_record("test", R"(,"moduli":)" + moduli);
+  };
+  std::vector<int> moduli;
+  read(emulated + test_with("14") + bare_record("end") + native + bare_record("test") + test_with("0"),
+       [&](const Record& record) { moduli.push_back(record.moduli); });
+  CHECK(moduli == std::vector{14, 14, 14, 0, 0, 0});
+  CHECK(holds(read(native + test_with("14")).error, "line 2: this record has FP64 emulated with 14 moduli"));
+  CHECK(holds(read(emulated + bare_record("test")).error, "line 2: this record has native FP64"));
+  CHECK(holds(read(emulated + bare_record("resumed")).error, "line 2: this record has native FP64"));
+  for (const char* bad : {"-1", "0.5", "4294967296", "null", R"("14")"})
+    CHECK(holds(read(native + test_with(bad)).error, "in the place of a count of moduli"));
+}
+
 TEST_CASE("a file that is cut at any byte gives its whole records") {
   const std::string run = bare_record("run");
   const std::string text = run + test_record({0, {}, Verdict::Skipped, "Z\u00FCrich \"{"});
@@ -82,7 +99,7 @@ TEST_CASE("any other fault is named with its file and line") {
   const std::string ended_by_return = run.substr(0, run.size() - 1) + '\r';
   CHECK(holds(read(ended_by_return + ended_by_return).error, "line 1: the line has parts of several"));
   CHECK(holds(read(run + "a note").error, "line 2"));
-  CHECK(holds(read(run + R"({"format":"tandem-hpl-results","format_version":2})").error, "version is 2"));
+  CHECK(holds(read(run + R"({"format":"tandem-hpl-results","format_version":3})").error, "version is 3"));
   CHECK(holds(read(run + std::string(100'000, '[')).error, "nested"));
   CHECK(holds(read(run, [](const Record& first) { verdict_of(first); }).error,
               "line 1: the record is damaged: key 'verdict' not found"));
