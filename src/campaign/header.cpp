@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/emulation_mark.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
 
@@ -138,6 +139,10 @@ std::string run_header(const Provenance& provenance, const Sweep& sweep) {
   text += labelled_line("Input",
                         fmt::format("{}; {}", provenance.input ? provenance.input->path : "the command line",
                                     show_count(sweep.size(), "test")));
+  if (sweep.moduli > 0) {
+    text += labelled_line("Emulation", fmt::format("{} on INT8 tensor cores; {}",
+                                                   show_arithmetic(sweep.moduli), kNotForTop500));
+  }
   if (!ranks.empty()) {
     text += describe_nodes(ranks) + describe_rates(ranks) + describe_transport(provenance.transport) +
             describe_limits(provenance.limits);

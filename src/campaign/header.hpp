@@ -15,8 +15,8 @@ std::string labelled_line(std::string_view label, std::string_view text);
 /// A few lines for each kind of node, however many there are of it.
 std::string describe_nodes(const std::vector<RankInfo>& ranks);
 
-/// The banner, the build, the input and the notices. Unless there are no ranks, as in a dry run, also the
-/// machine and the inputs that have no effect on it.
+/// The banner, the build, the input, any emulation and the notices. Unless there are no ranks, as in a dry
+/// run, also the machine and the inputs that have no effect on it.
 std::string run_header(const Provenance& provenance, const Sweep& sweep);
 
 }  // namespace tandem

@@ -7,6 +7,7 @@
 #include <functional>
 #include <utility>
 
+#include "formats/emulation_mark.hpp"
 #include "formats/names.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
@@ -19,6 +20,10 @@ constexpr std::size_t kPlaces = 10;
 // Tiny tests reach a few MFLOP/s.
 std::string show_rate(double gflops) { return fmt::format("{:.{}f}", gflops, gflops < 10 ? 4 : 1); }
 std::string show_spread(const Spread& spread) { return fmt::format("{:.1f}%", 100 * spread.relative()); }
+
+std::string mark_if_emulated(const Sweep& sweep) {
+  return sweep.moduli > 0 ? "; " + show_arithmetic(sweep.moduli) : "";
+}
 
 // The first row has the titles. A column with nothing under its title is left out.
 std::string lay_out(const std::vector<std::vector<std::string>>& rows) {
@@ -65,8 +70,9 @@ std::string Ranking::add(const Score& score) {
                                         [](const Setting& other) { return other.gflops.median; }),
                setting);
   if (best_.size() > kPlaces) best_.pop_back();
-  return line(fmt::format("median {} GFLOP/s, from {} to {}, spread {}", show_rate(gflops.median),
-                          show_rate(gflops.lowest), show_rate(gflops.highest), show_spread(gflops)));
+  return line(fmt::format("median {} GFLOP/s, from {} to {}, spread {}{}", show_rate(gflops.median),
+                          show_rate(gflops.lowest), show_rate(gflops.highest), show_spread(gflops),
+                          mark_if_emulated(sweep_)));
 }
 
 std::vector<std::string> Ranking::cells(const Setting& setting) const {
@@ -98,6 +104,7 @@ std::string Ranking::table() const {
       fmt::format("Ranking: the best {} of {}", best_.size(), show_count(settings, "setting"));
   if (sweep_.repeats > 1) title += fmt::format(", by the median of {} tests", sweep_.repeats);
   if (!sweep_.checks()) title += ", all unchecked";
+  title += mark_if_emulated(sweep_);
   if (ranked_ < settings)
     title += fmt::format("; {} left out for a failed or skipped test", settings - ranked_);
 

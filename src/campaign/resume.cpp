@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "formats/emulation_mark.hpp"
 #include "formats/input_error.hpp"
 #include "formats/names.hpp"
 #include "formats/quantities.hpp"
@@ -37,6 +38,7 @@ json identity_of(const json& run) {
   const json choices = run.value("choices", json());
   json identity = choices.is_null() ? run.at("sweep") : choices.at("sweep");
   identity.erase("tests");
+  identity.erase("moduli");  // older files lack it, so it is compared as the reader gives it
   identity["choices"] = choices.is_null() ? json() : choices.at("options");
   identity.update(run.at("limits"));
   const json& first = run.at("ranks").at(0);
@@ -78,7 +80,7 @@ class Replay {
       : asked_(asked), chooses_(provenance.choices), run_(json::parse(run_record(provenance, asked))) {}
 
   void add(const Record& record) {
-    if (record.kind == "run") begin(record.fields);
+    if (record.kind == "run") begin(record);
     if (!earlier) return;
     if (record.kind == "test") {
       const Index next = earlier->tally.total();
@@ -99,9 +101,16 @@ class Replay {
   bool has_changed = false;  ///< in the program or the CPU
 
  private:
-  void begin(const json& stored) {
+  void begin(const Record& run) {
+    const json& stored = run.fields;
     earlier.reset();
     refusal = difference(stored, run_);
+    if (refusal.empty() && run.moduli != asked_.moduli) {
+      refusal = fmt::format(
+          "it has {} where this job has {}, and a sweep cannot mix them. Repeat that job's command, or leave "
+          "out --resume",
+          show_arithmetic(run.moduli), show_arithmetic(asked_.moduli));
+    }
     if (!refusal.empty()) return;
     const std::string text = stored.at("sweep").dump();
     const Sweep sweep = chooses_ ? with_stored_choices(asked_, text) : asked_;
