@@ -9,6 +9,7 @@
 #include "app/shared_input.hpp"
 #include "app/with_session.hpp"
 #include "campaign/dry_run.hpp"
+#include "campaign/emulation.hpp"
 #include "formats/hpl_dat.hpp"
 #include "formats/input_error.hpp"
 #include "formats/netlib_text.hpp"
@@ -185,11 +186,15 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
   provenance.input = share_input(job, [&] { return choose_input(command); });
   HplDat input = provenance.input ? parse_hpl_dat(provenance.input->text, provenance.input->path) : HplDat{};
   input.sweep.repeats = command.repeats;
+  input.sweep.moduli = command.moduli;
   provenance.notices = input.notices;
 
   if (command.dry_run) {
     job.on_root([&] {
       const bool on_gpu = machine::would_use_gpu(command.site.device);
+      if (command.moduli > 0 && !on_gpu)
+        throw InputError(
+            "--emulate-fp64 needs a GPU, and there is none here; add --device gpu to size a GPU job");
       const Sweep sweep = complete_sweep(input.sweep, command.overrides, ranks, on_gpu);
       write_dry_run(OutputFile::standard_output(), provenance, sweep, on_gpu);
     });
@@ -198,6 +203,7 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
 
   // This comes before the count of ranks, since another MPI's launcher is the likelier cause of too few.
   const machine::Site site = machine::settle(job.world(), command.site);
+  require_able_to_emulate(job.world(), command.moduli, site.gpu);
   const Sweep asked = complete_sweep(input.sweep, command.overrides, ranks, site.gpu.has_value());
   require_ranks(asked, ranks);
 

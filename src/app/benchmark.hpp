@@ -13,6 +13,7 @@ struct BenchmarkCommand {
   std::optional<std::string> input_file;
   Overrides overrides;
   Index repeats = 1;
+  int moduli = 0;
   bool dry_run = false;
   std::optional<std::string> json_file;
   std::optional<std::string> resume;  ///< empty if --resume names no file

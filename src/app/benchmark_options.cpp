@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/benchmark.hpp"
+#include "app/emulation_option.hpp"
 #include "app/problem_options.hpp"
 #include "formats/input_error.hpp"
 
@@ -17,6 +18,7 @@ void add_options(const Options& options, BenchmarkCommand& command) {
   options.optional_value("--resume", "[FILE]",
                          "Go on from a results file: FILE, --json's, or the newest that was written unasked",
                          [&](Text text) { command.resume = text; });
+  add_emulation_option(options, command.moduli);
   options.flag("--locate-faults", "Carry checksums that trace a silent corruption to its rank",
                command.limits.locates_faults);
   options.flag("--no-telemetry", "Read no sensors during the tests", command.no_telemetry);
@@ -33,6 +35,8 @@ void add_options(const Options& options, BenchmarkCommand& command) {
 
 void reconcile(BenchmarkCommand& command) {
   reconcile(command.overrides, command.dry_run);
+  if (command.moduli > 0 && command.site.device == machine::Device::Cpu)
+    throw InputError("--emulate-fp64 needs a GPU, so it cannot go with --device cpu");
   if (command.json_file && command.resume && !command.resume->empty() &&
       command.resume != command.json_file) {
     throw InputError(fmt::format(

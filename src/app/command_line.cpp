@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/build_info.hpp"
+#include "app/emulation_option.hpp"
 
 namespace tandem {
 
@@ -24,14 +25,22 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   DoctorCommand doctor;
   std::optional<Command> chosen;
 
-  const auto text = parse_options(program, arguments, [&](const Options& options) {
+  const auto text = parse_options(program, with_default_moduli(arguments), [&](const Options& options) {
     const auto add = [&](Text name, Text help, auto& command) {
-      add_options(options.subcommand(name, help, [&] { chosen = command; }), command);
+      Options subcommand = options.subcommand(name, help, [&] { chosen = command; });
+      add_options(subcommand, command);
+      return subcommand;
     };
     add_options(options, benchmark);
-    add("plan", "Write an HPL.dat for this machine or a described one", plan);
-    add("tune", "Search for the fastest settings within a time", tune);
-    add("accept", "Test each part and the whole against criteria", accept);
+    const std::string native_model =
+        "its model knows only native rates. Give the option to the run itself, where -N auto leaves room for "
+        "it";
+    refuse_emulation_option(add("plan", "Write an HPL.dat for this machine or a described one", plan),
+                            native_model);
+    refuse_emulation_option(add("tune", "Search for the fastest settings within a time", tune), native_model);
+    refuse_emulation_option(
+        add("accept", "Test each part and the whole against criteria", accept),
+        "its criteria are for native FP64, and an emulated result cannot count toward them");
     add("report", "Turn results files into a table or a page", report);
     add("placement", "Show each rank's GPU, cores and memory", placement);
     add("doctor", "Measure the machine and say what slows it down", doctor);

@@ -47,6 +47,11 @@ void Options::rest(Text name, Text help, const Store& store) const {
   app_.get_option(name)->expected(1, -1)->allow_extra_args();
 }
 
+void Options::refuse(Text name, Text reason) const {
+  const std::string message = fmt::format("'xhpl {}' does not take {}: {}", app_.get_name(), name, reason);
+  under("").value(name, "", "", [message](Text /*value*/) { throw InputError(message); });
+}
+
 void Options::excludes(Text name, Text other) const { app_.get_option(name)->excludes(other); }
 
 void Options::needs(Text name, Text other) const { app_.get_option(name)->needs(other); }

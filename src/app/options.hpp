@@ -39,6 +39,9 @@ class Options {
   /// Any number of positional arguments.
   void rest(Text name, Text help, const Store& store) const;
 
+  /// An option of another command, left out of the help. Giving it is an error that tells `reason`.
+  void refuse(Text name, Text reason) const;
+
   void excludes(Text name, Text other) const;
   void needs(Text name, Text other) const;
 

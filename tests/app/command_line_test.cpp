@@ -1,6 +1,7 @@
 #include "app/command_line.hpp"
 
 #include <iterator>
+#include <map>
 #include <sstream>
 
 #include "formats/text_checks.hpp"
@@ -56,6 +57,30 @@ TEST_CASE("--resume may name its file") {
   CHECK(command.input_file == "a.dat");
 }
 
+TEST_CASE("--emulate-fp64 takes a count, but not the input's name") {
+  CHECK(std::get<BenchmarkCommand>(parse("a.dat")).moduli == 0);
+  const std::map<std::string, int> counts{{"--emulate-fp64 12.dat", kDefaultModuli},
+                                          {"12.dat --emulate-fp64", kDefaultModuli},
+                                          {"--emulate-fp64 -N 5 12.dat", kDefaultModuli},
+                                          {"12.dat --resume --emulate-fp64 12", 12},
+                                          {"--emulate-fp64 16 12.dat", 16},
+                                          {"--emulate-fp64=13 12.dat", 13}};
+  for (const auto& entry : counts) {
+    CAPTURE(entry.first);
+    const auto command = std::get<BenchmarkCommand>(parse(entry.first));
+    CHECK(command.moduli == entry.second);
+    CHECK(command.input_file == "12.dat");
+  }
+}
+
+TEST_CASE("the subcommands that solve say why they do not emulate") {
+  CHECK(holds(input_error_of([] { parse("accept --emulate-fp64 a.dat"); }), "criteria are for native FP64"));
+  CHECK(holds(input_error_of([] { parse("plan --emulate-fp64"); }), "only native rates"));
+  CHECK(holds(input_error_of([] { parse("tune --emulate-fp64 12"); }), "only native rates"));
+  CHECK(holds(input_error_of([] { parse("--emulate-fp64 accept"); }), "subcommand"));
+  CHECK_FALSE(holds(std::get<PrintCommand>(parse("accept --help")).text, "--emulate-fp64"));
+}
+
 TEST_CASE("a duration is seconds, minutes or hours") {
   CHECK(convert::duration("90") == 90);
   CHECK(convert::duration("0.5s") == 0.5);
@@ -103,7 +128,9 @@ TEST_CASE("a bad option is an error that names it") {
       "-Q 2.5", "--threshold nan", "--threshold inf", "--threshold 1 --threshold 2", "--update-depth 0",
       "--cpu-share 1.5", "--cpu-share nan", "--gpu-memory lots", "--host-memory 0", "--gpu-sms 0",
       "--device tpu", "--threads 0", "--bind none", "--json --dry-run", "--json a --dry-run", "--frobnicate",
-      "--repeat 0", "--resume --dry-run", "--resume a.dat --json r");
+      "--repeat 0", "--resume --dry-run", "--resume a.dat --json r", "--emulate-fp64 0", "--emulate-fp64 11",
+      "--emulate-fp64 17", "--emulate-fp64 -1", "--emulate-fp64 12.5", "--emulate-fp64 12,14",
+      "--emulate-fp64 --device cpu");
   CAPTURE(line);
   CHECK(holds(input_error_of([&] { parse(line); }), line.substr(0, line.find(' '))));
 }

@@ -108,5 +108,17 @@ class Outputs(XhplTest):
         self.assertEqual(self.records("r.jsonl", "end")[0]["passed"], 2)
 
 
+class Emulation(XhplTest):
+    def test_a_dry_run_is_marked_only_if_asked_to_emulate(self) -> None:
+        self.write_input("my.dat")
+        log = self.shell("xhpl --dry-run --device gpu --emulate-fp64 my.dat")
+        self.assertRegex(log, "Input: +my.dat.*\nEmulation: FP64 emulated with 14 moduli")
+        self.assertNotIn("Emulation", self.shell("xhpl --dry-run --device gpu my.dat"))
+
+    def test_a_dry_run_without_a_gpu_says_what_to_add(self) -> None:
+        log = self.shell("CUDA_VISIBLE_DEVICES= xhpl --dry-run -N 10 --emulate-fp64", 1)
+        self.assert_one_error(log, "add --device gpu")
+
+
 if __name__ == "__main__":
     unittest.main()
