@@ -232,6 +232,8 @@ Round round_of(const std::string& line) { return read<Round>(nlohmann::json::par
 void take_record(Evidence& evidence, const Record& record) {
   try {
     if (record.kind == "acceptance") {
+      if (record.moduli > 0)
+        throw BadRecord("this run emulated FP64, so it cannot count toward acceptance criteria");
       refuse_unknown_criteria(record.fields.at("criteria"));
       evidence.add(read<Opening>(record.fields));
     }

@@ -53,13 +53,14 @@ Rates rates_of(const Results& results) {
     add_assessment(rates, *results.assessment);
     return rates;
   }
-  // Where two have one name, the faster comes first and stays.
+  // Rates are paired by name, so the marks keep native and emulated ones apart. Where two have one name, the
+  // faster comes first and stays.
   for (const Repeats& each : rank_settings(results)) {
     const Rate rate{each.rates.median, each.setting().n()};
-    rates.overall.emplace("Whole system", rate);
-    rates.parts.emplace(fmt::format("{}, {}, {}", show_problem(each.setting()), each.tests.front()->variant,
-                                    each.setting().swap()),
-                        rate);
+    rates.overall.emplace(marked("Whole system", each.setting()), rate);
+    const std::string name = fmt::format("{}, {}, {}", show_problem(each.setting()),
+                                         each.tests.front()->variant, each.setting().swap());
+    rates.parts.emplace(marked(name, each.setting()), rate);
   }
   return rates;
 }
@@ -188,6 +189,9 @@ Section compare(const Results& now, const Results& baseline) {
   if (!baseline.losses.empty() || !std::ranges::all_of(baseline.runs, &Run::is_complete))
     say("The baseline is incomplete.", Tone::Warning);
   if (inputs_of(now) != inputs_of(baseline)) say("The input files differ.", Tone::Plain);
+  if (now.has_emulation() || baseline.has_emulation())
+    say("An emulated rate is compared only with one that has as many moduli, and never with a native one.",
+        Tone::Warning);
 
   const Rates rates = rates_of(now);
   const Rates old_rates = rates_of(baseline);

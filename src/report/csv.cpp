@@ -94,7 +94,7 @@ Fields setting_fields(const Setting& setting) {
 }
 
 Fields test_fields(const Test& test) {
-  return Fields{{"kind", "test"},
+  return Fields{{"kind", test.setting.is_emulated() ? "emulated" : "test"},
                 {"index", test.index},
                 {"verdict", kVerdictNames.at(static_cast<int>(test.verdict))},
                 {"variant", test.variant},
@@ -107,7 +107,9 @@ Fields test_fields(const Test& test) {
                 {"joules", test.joules},
                 {"gflops_per_watt", test.gflops_per_watt},
                 {"metered", metered_parts(test.power)},
-                {"reason", test.reason}} +
+                {"reason", test.reason},
+                {"moduli", Index{test.setting.moduli}},
+                {"emulated_share", test.start ? Field(test.emulated_share) : Field()}} +
          setting_fields(test.setting) + health_fields(test.sensors);
 }
 
@@ -116,7 +118,7 @@ constexpr std::string_view kRunColumns =
     "depth,"
     "swap,swap_threshold,start,seconds,gflops,residual,cpu_share,watts,joules,gflops_per_watt,metered,"
     "gpu_celsius,gpu_mhz,ecc_uncorrected,thermal_slowdown,hardware_slowdown,estimated_gflops,estimated_watts,"
-    "basis,change,reason";
+    "basis,change,reason,moduli,emulated_share";
 
 void add_runs(Sheet& sheet, const Results& results) {
   for (Index number = 1; const Run& run : results.runs) {

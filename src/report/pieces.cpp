@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "formats/emulation_mark.hpp"
 #include "formats/quantities.hpp"
 #include "formats/results_file.hpp"
 
@@ -45,6 +46,10 @@ std::string show_problem(const Setting& setting) {
   return fmt::format("N = {}, NB = {}, {}", setting.n(), setting.nb(), setting.grid());
 }
 
+std::string marked(const std::string& label, const Setting& setting) {
+  return setting.is_emulated() ? fmt::format("{}, {}", label, show_arithmetic(setting.moduli)) : label;
+}
+
 std::string show_trouble(const acceptance::Sensors& sensors) {
   std::vector<std::string> parts;
   if (sensors.ecc_errors > 0) parts.push_back(counted(*sensors.ecc_errors, "uncorrected ECC error"));
@@ -63,7 +68,7 @@ std::string metered_parts(const Power& power) {
 
 void add_efficiency(Document& document, const Test& test) {
   if (!test.gflops_per_watt) return;
-  document.figures.push_back({"GFLOP/s per watt", show_number(test.gflops_per_watt),
+  document.figures.push_back({marked("GFLOP/s per watt", test.setting), show_number(test.gflops_per_watt),
                               fmt::format("{}, {} only", show_watts(test.power.watts.value_or(kNoValue)),
                                           metered_parts(test.power))});
 }
@@ -114,11 +119,12 @@ Table table_of_tests(std::string caption, const std::vector<const Test*>& tests)
         const Tone tone = test->counts()                     ? Tone::Plain
                           : test->verdict == Verdict::Failed ? Tone::Bad
                                                              : Tone::Warning;
-        return Row{{capitalised(kVerdictNames.at(static_cast<int>(test->verdict))), grouped(test->index + 1),
-                    test->variant, test->setting.n(), test->setting.nb(), test->setting.grid(),
-                    show_number(test->seconds), test->counts() ? show_rate(test->gflops) : "",
-                    show_residual(test->residual), test->reason},
-                   tone};
+        return Row{
+            {marked(capitalised(kVerdictNames.at(static_cast<int>(test->verdict))), test->setting),
+             grouped(test->index + 1), test->variant, test->setting.n(), test->setting.nb(),
+             test->setting.grid(), show_number(test->seconds), test->counts() ? show_rate(test->gflops) : "",
+             show_residual(test->residual), test->reason},
+            tone};
       });
 }
 

@@ -41,6 +41,9 @@ double seconds_between(Time first, Time second);
 /// "N = 8448, NB = 256, 1 × 2"
 std::string show_problem(const Setting& setting);
 
+/// `label`, and after it the mark of an emulated setting.
+std::string marked(const std::string& label, const Setting& setting);
+
 /// "2 uncorrected ECC errors, thermal slowdown"; empty if there was none.
 std::string show_trouble(const acceptance::Sensors& sensors);
 

@@ -80,8 +80,8 @@ Launch launch_of(const json& fields) {
   return launch;
 }
 
-Setting setting_of(const json& fields) {
-  Setting setting;
+Setting setting_of(const json& fields, int moduli = 0) {
+  Setting setting{.moduli = moduli};
   for (std::size_t at = 0; at < kParameters.size(); ++at) {
     const json& value = fields.at(kParameters.at(at).key);
     setting.values.at(at) =
@@ -110,7 +110,7 @@ Test test_of(const Record& record, Launch& launch) {
             .verdict = verdict_of(record),
             .reason = text_at(fields, "reason"),
             .variant = text_at(fields, "variant"),
-            .setting = setting_of(fields)};
+            .setting = setting_of(fields, record.moduli)};
   if (test.verdict == Verdict::Skipped) return test;
   const std::vector<RankInfo>& ranks = launch.provenance.ranks;
   test.start = time_at(fields, "start");
@@ -119,6 +119,7 @@ Test test_of(const Record& record, Launch& launch) {
   if (test.counts() && !std::isfinite(*test.gflops)) throw BadRecord("a test that did not fail has no rate");
   test.residual = real_at(fields, "residual");
   if (!ranks.empty() && ranks.front().has_gpu()) test.cpu_share = real_at(fields, "cpu_share");
+  if (test.setting.is_emulated()) test.emulated_share = real_of(fields.at("emulated_share"));
 
   const json& telemetry = part(fields, "telemetry");
   test.joules = real_at(telemetry, "joules");
@@ -215,7 +216,7 @@ class Loader {
 
   void take(const Record& record, const std::string& file) {
     const json& fields = record.fields;
-    if (record.kind == "run") begin_run(fields, file);
+    if (record.kind == "run") begin_run(record, file);
     Run& run = results_.runs.back();
     acceptance::take_record(evidence_, record);
     if (record.kind == "run" || record.kind == "resumed") {
@@ -232,10 +233,12 @@ class Loader {
     if (part(fields, "end").is_string()) run.last_seen = time_at(fields, "end");
   }
 
-  void begin_run(const json& fields, const std::string& file) {
+  void begin_run(const Record& record, const std::string& file) {
+    const json& fields = record.fields;
     const json& sweep = part(fields, "sweep");
     Run run{.file = file,
             .mode = optional_at<std::string>(fields, "mode").value_or("run"),
+            .moduli = record.moduli,
             .threshold = real_at(sweep, "threshold")};
     if (run.mode == "run") run.planned_tests = optional_at<Index>(sweep, "tests");
     // A verdict over the one kind would seem to vouch for the other.
@@ -254,8 +257,8 @@ class Loader {
     // The assessment has the others, in bounded memory.
     if (run.is_acceptance() && text_at(record.fields, "stage") != "system") return;
     const Test& test = run.tests.emplace_back(test_of(record, run.launches.back()));
-    if (test.counts() && (!results_.best || test.gflops > results_.best->test.gflops))
-      results_.best = close_up_of(record.fields, run);
+    std::optional<CloseUp>& best = test.setting.is_emulated() ? results_.best_emulated : results_.best;
+    if (test.counts() && (!best || test.gflops > best->test.gflops)) best = close_up_of(record.fields, run);
   }
 
   Results results_;

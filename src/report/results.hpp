@@ -1,6 +1,7 @@
 // What a report needs of some results files.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <optional>
@@ -38,7 +39,9 @@ inline constexpr std::array<Parameter, 13> kParameters{{{"n", "N"},
 /// The value of each of kParameters, as the file spells it. The first four are numbers.
 struct Setting {
   std::array<std::string, kParameters.size()> values;
+  int moduli = 0;  ///< 0 for native FP64
 
+  [[nodiscard]] bool is_emulated() const { return moduli > 0; }
   [[nodiscard]] const std::string& n() const { return values[0]; }
   [[nodiscard]] const std::string& nb() const { return values[1]; }
   [[nodiscard]] std::string grid() const { return values[2] + " × " + values[3]; }
@@ -60,6 +63,7 @@ struct Test {
   Measured gflops;
   Measured residual;
   Measured cpu_share;  ///< on GPUs only
+  double emulated_share = 0;
   Measured joules;
   Measured gflops_per_watt;
   Power power;
@@ -112,6 +116,7 @@ struct Launch {
 struct Run {
   std::string file;
   std::string mode;
+  int moduli = 0;
   std::vector<Launch> launches;  ///< more than one if it was resumed
   Time last_seen;
   std::optional<Index> planned_tests;  ///< of a plain run
@@ -133,13 +138,18 @@ struct Run {
 struct Results {
   std::vector<std::string> files;
   std::vector<Run> runs;
-  std::optional<CloseUp> best;      ///< the fastest test that counts
+  std::optional<CloseUp> best;  ///< the fastest native test that counts
+  std::optional<CloseUp> best_emulated;
   std::vector<std::string> losses;  ///< sentences on files that are empty or end in a torn line
 
   // For acceptance runs, which are never mixed with others.
   std::optional<acceptance::Assessment> assessment;
   acceptance::Criteria criteria;
   std::vector<acceptance::Opening> openings;
+
+  [[nodiscard]] bool has_emulation() const {
+    return std::ranges::any_of(runs, [](const Run& run) { return run.moduli > 0; });
+  }
 };
 
 /// The files that `paths` name, each once. A folder stands for the .jsonl files in it. Throws InputError.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/emulation_mark.hpp"
 #include "formats/quantities.hpp"
 #include "report/pieces.hpp"
 #include "report/sections.hpp"
@@ -57,6 +58,11 @@ Banner banner_of(const Results& results) {
   if (incomplete.size() > 1)
     banner.sentences.push_back(
         fmt::format("In all, {} runs are incomplete.", grouped(std::ssize(incomplete))));
+  if (results.has_emulation()) {
+    const bool partly = std::ranges::count(results.runs, 0, &Run::moduli) > 0;
+    banner.word += partly ? ", partly with emulated FP64" : ", with emulated FP64";
+    banner.sentences.push_back(fmt::format("Emulated results are {}.", kNotForTop500));
+  }
   return banner;
 }
 
@@ -64,16 +70,24 @@ bool has_one_test(const Results& results) {
   return results.runs.size() == 1 && results.runs.front().tests.size() == 1;
 }
 
-void add_run_figures(Document& document, const Results& results) {
-  if (!results.best) return;
-  const Test& best = results.best->test;
-  document.figures = {
-      {std::string(has_one_test(results) ? "Rate" : "Fastest test") + (best.residual ? "" : ", not checked"),
-       show_rate(best.gflops), show_problem(best.setting)},
-      {"Time", show_number(best.seconds) + " s", "to factor and solve"}};
+// The test that the nodes' figures and the choice of watts come from.
+const std::optional<CloseUp>& leading_test(const Results& results) {
+  return results.best ? results.best : results.best_emulated;
+}
+
+void add_run_figures(Document& document, const Results& results, const CloseUp& view) {
+  const Test& best = view.test;
+  const std::string label = marked(has_one_test(results) ? "Rate" : "Fastest test", best.setting);
+  document.figures.push_back(
+      {label + (best.residual ? "" : ", not checked"), show_rate(best.gflops), show_problem(best.setting)});
+  if (best.setting.is_emulated())
+    document.figures.back().note +=
+        fmt::format("; {} of the flops emulated", show_percent(best.emulated_share));
+  const std::string kind = best.setting.is_emulated() ? ", emulated" : "";
+  document.figures.push_back({"Time" + kind, show_number(best.seconds) + " s", "to factor and solve"});
   if (best.residual) {
-    const Measured threshold = results.best->threshold;
-    document.figures.push_back({"Residual", show_residual(best.residual),
+    const Measured threshold = view.threshold;
+    document.figures.push_back({"Residual" + kind, show_residual(best.residual),
                                 threshold ? fmt::format("passes below {}", *threshold) : ""});
   }
   add_efficiency(document, best);
@@ -121,11 +135,12 @@ std::vector<Node> nodes_of(const Results& results) {
       }
     }
   }
+  const std::optional<CloseUp>& leading = leading_test(results);
   std::vector<Node> nodes;
   for (auto& [host, node] : hosts) {
     node.host = host;
-    if (results.best && results.best->busy_seconds.contains(host) && results.best->test.seconds > 0)
-      node.busy = results.best->busy_seconds.at(host) / *results.best->test.seconds;
+    if (leading && leading->busy_seconds.contains(host) && leading->test.seconds > 0)
+      node.busy = leading->busy_seconds.at(host) / *leading->test.seconds;
     nodes.push_back(std::move(node));
   }
   return nodes;
@@ -179,21 +194,24 @@ void add_history(Document& document, const Results& results) {
       std::ranges::min_element(results.runs, {}, [](const Run& run) { return run.provenance().start; })
           ->provenance()
           .start;
-  History good;
+  History native{results.has_emulation() ? "native" : ""};
+  History emulated{"emulated", Mark::FaintDots};
   History failed{"failed", Mark::Crosses};
   // Watts of different parts cannot share an axis.
-  const std::string metered = results.best ? metered_parts(results.best->test.power) : "";
+  const std::optional<CloseUp>& leading = leading_test(results);
+  const std::string metered = leading ? metered_parts(leading->test.power) : "";
   for (const Run& run : results.runs) {
     for (const Test& test : run.tests) {
       if (!test.start) continue;
+      History& good = test.setting.is_emulated() ? emulated : native;
       (test.counts() ? good : failed)
           .moments.push_back({seconds_between(start, *test.start), test.gflops, test.cpu_share,
                               metered_parts(test.power) == metered ? test.power.watts : std::nullopt,
                               test.sensors.celsius});
     }
   }
-  if (good.moments.size() + failed.moments.size() > 1)
-    document.sections.push_back({"Over time", {charts_over_time({good, failed}, metered)}});
+  if (native.moments.size() + emulated.moments.size() + failed.moments.size() > 1)
+    document.sections.push_back({"Over time", {charts_over_time({native, emulated, failed}, metered)}});
 }
 
 /// One way in which the settings of a sweep differ. P and Q are one.
@@ -208,6 +226,7 @@ std::vector<Dimension> dimensions_of(const std::vector<Repeats>& ranking) {
   for (std::size_t at = 4; at < kParameters.size(); ++at)
     dimensions.push_back(
         {kParameters.at(at).title, [at](const Setting& each) { return each.values.at(at); }});
+  dimensions.push_back({"Moduli", [](const Setting& each) { return std::to_string(each.moduli); }});
   for (Dimension& dimension : dimensions) {
     std::set<std::pair<long long, std::string>> values;
     for (const Repeats& each : ranking) {
@@ -245,14 +264,17 @@ Chart rate_against(const Dimension& dimension, const std::vector<Repeats>& ranki
   return chart;
 }
 
-void add_ranking(Document& document, const Results& results) {
-  const std::vector<Repeats> ranking = rank_settings(results);
+void add_ranking(Document& document, const Results& results, bool emulated) {
+  std::vector<Repeats> ranking = rank_settings(results);
+  std::erase_if(ranking, [&](const Repeats& each) { return each.setting().is_emulated() != emulated; });
   if (ranking.empty() || (ranking.size() == 1 && ranking.front().tests.size() == 1)) return;
   std::vector<Dimension> dimensions = dimensions_of(ranking);
-  // N, NB and the grid are always worth a column.
-  dimensions.erase(std::remove_if(dimensions.begin() + 3, dimensions.end(),
+  // N, NB and the grid, which come first, are always worth a column. So are the moduli, last, if there are
+  // any.
+  const auto optional_end = dimensions.end() - (emulated ? 1 : 0);
+  dimensions.erase(std::remove_if(dimensions.begin() + 3, optional_end,
                                   [](const Dimension& each) { return each.values.size() == 1; }),
-                   dimensions.end());
+                   optional_end);
   const bool repeated =
       std::ranges::any_of(ranking, [](const Repeats& each) { return each.tests.size() > 1; });
   std::vector<Column> columns{figures(repeated ? "Median rate" : "Rate"), figures("To best"),
@@ -276,40 +298,47 @@ void add_ranking(Document& document, const Results& results) {
                                                                          : "not checked");
     return row;
   });
-  document.sections.push_back({"Settings, fastest first", {table, charts}, true});
+  document.sections.push_back(
+      {emulated ? "Settings with emulated FP64, fastest first" : "Settings, fastest first",
+       {table, charts},
+       true});
 }
 
-void add_close_up(Document& document, const Results& results) {
-  if (!results.best) return;
-  const CloseUp& view = *results.best;
+void add_close_up(Document& document, const Results& results, const CloseUp& view) {
+  const Setting& setting = view.test.setting;
   std::vector<std::string> parameters;
   for (std::size_t at = 0; at < kParameters.size(); ++at)
-    parameters.push_back(fmt::format("{} {}", kParameters.at(at).title, view.test.setting.values.at(at)));
+    parameters.push_back(fmt::format("{} {}", kParameters.at(at).title, setting.values.at(at)));
   std::vector<std::string> phases;
   for (auto [name, seconds] : view.phase_seconds) {
     std::ranges::replace(name, '_', '-');
     phases.push_back(fmt::format("{} {}", name, grouped(seconds, 3)));
   }
-  const Facts facts{{{"Test", fmt::format("{}, {}", grouped(view.test.index + 1), view.test.variant)},
-                     {"Parameters", fmt::format("{}", fmt::join(parameters, ", "))},
-                     {"Timed from", show_time(*view.test.start)},
-                     {"Seconds by phase", fmt::format("{}. Phases overlap.", fmt::join(phases, ", "))},
-                     {"CPU share of the flops", show_percent(view.test.cpu_share)}}};
-  document.sections.push_back(
-      {has_one_test(results) ? "The test" : "The fastest test", {facts, charts_within(view)}});
+  const Facts facts{
+      {{"Test", fmt::format("{}, {}", grouped(view.test.index + 1), view.test.variant)},
+       {"Parameters", fmt::format("{}", fmt::join(parameters, ", "))},
+       {"Arithmetic", setting.is_emulated() ? show_emulation(setting.moduli, view.test.emulated_share) : ""},
+       {"Timed from", show_time(*view.test.start)},
+       {"Seconds by phase", fmt::format("{}. Phases overlap.", fmt::join(phases, ", "))},
+       {"CPU share of the flops", show_percent(view.test.cpu_share)}}};
+  document.sections.push_back({marked(has_one_test(results) ? "The test" : "The fastest test", setting),
+                               {facts, charts_within(view)}});
 }
 
 }  // namespace
 
 void add_runs(Document& document, const Results& results) {
   document.banner = banner_of(results);
-  add_run_figures(document, results);
   add_failures(document, results);
   add_nodes(document, results);
   add_history(document, results);
-  add_ranking(document, results);
+  for (const bool emulated : {false, true}) add_ranking(document, results, emulated);
   add_tuning(document, results);
-  add_close_up(document, results);
+  for (const std::optional<CloseUp>* best : {&results.best, &results.best_emulated}) {
+    if (!*best) continue;
+    add_run_figures(document, results, **best);
+    add_close_up(document, results, **best);
+  }
 }
 
 }  // namespace tandem::report

@@ -80,6 +80,7 @@ TEST_CASE("a config file that could be misread is refused") {
   using namespace std::string_literals;
   const std::map<std::string, std::string> causes{
       {"\nmin_node_gflops = 1", "c.conf, line 2: 'min_node_gflops' is not a key; the keys are stages"},
+      {"emulate-fp64 = 14", "'emulate-fp64' is not a key"},
       {"nodes 4", "expected key = value"},
       {"nodes = 4 8", "found '4 8' for nodes"},
       {"nodes =", "found '' for nodes"},

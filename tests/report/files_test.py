@@ -3,14 +3,17 @@
 import csv
 import io
 import re
+import shutil
 import unittest
+from pathlib import Path
 from xml.etree import ElementTree
 
 from launch import XhplTest
-from made_up import Machine, cluster, record, save
+from made_up import Machine, cluster, emulated, record, save
 
 CONTRACT = {"min-gpu-gflops": 42_000}
 SMALL = "--device cpu --threads 1"
+MARK = "FP64 emulated with 14 moduli"
 MARKUP = "=1+1<script>\"',&amp;"
 
 
@@ -203,6 +206,86 @@ class Acceptance(ReportTest):
         save(self.folder / "r.jsonl", cluster(300).acceptance({"min-gpu-gflops": 50_000}, solves=1))
         self.assertIn("1,000 more rows not shown", self.page("r.jsonl", 3).text)
         self.assertLess((self.folder / "page.html").stat().st_size, 500_000)
+
+
+class Emulation(ReportTest):
+    def setUp(self) -> None:
+        super().setUp()
+        save(self.folder / "native", cluster(1).sweep(3))
+        save(self.folder / "14", emulated(cluster(1).sweep(3)))
+        save(self.folder / "12", emulated(cluster(1).sweep(3), 12))
+
+    def test_an_emulated_run_is_marked(self) -> None:
+        page = self.page("14")
+        self.assertEqual(page.verdict, "Passed, with emulated FP64")
+        for text in (page.text, self.log):
+            self.assertIn("not valid for TOP500", text)
+            self.assertIn(f"Fastest test, {MARK}", text)
+        self.assertIn(f"{MARK} in 93.5% of the flops", page.text)
+        self.assertEqual(page.rows("Settings with emulated FP64, fastest first")[0]["Moduli"], "14")
+        self.assertNotIn("mulat", self.page("native").text)
+
+    def test_native_results_keep_their_own_best_and_ranking(self) -> None:
+        self.page("native")
+        [best] = re.findall("Fastest test: .*", self.log)
+        page = self.page("14 native 12")
+        self.assertEqual(page.verdict, "Passed, partly with emulated FP64")
+        self.assertIn(best, self.log)
+        self.assertEqual({row["File"] for row in page.rows("Settings, fastest first")}, {"native"})
+        rows = page.rows("Settings with emulated FP64, fastest first")
+        self.assertEqual({(row["File"], row["Moduli"]) for row in rows}, {("12", "12"), ("14", "14")})
+
+    def test_the_table_has_a_kind_for_them(self) -> None:
+        marks = [(row["kind"], row["moduli"], row["emulated_share"]) for row in self.table("native 14")]
+        self.assertEqual(marks, 3 * [("test", "0", "0")] + 3 * [("emulated", "14", "0.935")])
+
+    def test_a_baseline_compares_like_with_like(self) -> None:
+        save(self.folder / "accept", cluster(1).acceptance(CONTRACT))
+        for now, old in (("14", "native"), ("native", "14"), ("14", "12"), ("accept", "14")):
+            self.assertIn("no rate in common", self.page(f"{now} --baseline {old}").text)
+        rows = self.page("native 14 --baseline 14").rows("Since the baseline")
+        self.assertEqual([row["Change"] for row in rows if MARK in row["Of"]], ["0%"] * len(rows))
+        self.assertEqual(rows[0]["Of"], f"Whole system, {MARK}")
+
+    def test_no_verdict_rests_on_an_emulated_result(self) -> None:
+        records = list(cluster(1).acceptance(CONTRACT))
+        save(self.folder / "accept", records)
+        save(self.folder / "whole", emulated(records))
+        save(self.folder / "tests", [records[0], *emulated(records[1:])])
+        for files, cause in (
+            ("whole", "cannot count toward acceptance criteria"),
+            ("tests", "but its run has native FP64"),
+            ("accept 14", "report them separately"),
+        ):
+            self.assert_one_error(self.shell(f"xhpl report {files}", 1), cause)
+
+
+class FirstRelease(ReportTest):
+    """version-1/ holds files from before emulation, with the host renamed. Never write them anew."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copytree(Path(__file__).parent / "version-1", self.folder, dirs_exist_ok=True)
+
+    def test_files_open_whole_as_native_results(self) -> None:
+        for name, verdict in (("sweep", "Passed"), ("accept", "Accepted"), ("tune", "Estimates only")):
+            page = self.page(f"{name}.jsonl")
+            self.assertEqual(page.verdict, verdict)
+            self.assertNotIn("mulat", page.text)
+        self.assertEqual(
+            [(row["kind"], row["moduli"], float(row["gflops"])) for row in self.table("sweep.jsonl")],
+            [("test", "0", test["gflops"]) for test in self.records("sweep.jsonl", "test")],
+        )
+
+    def test_sweeps_resume(self) -> None:
+        for name, options, tests in (
+            ("sweep.jsonl", "--nb 4 --repeat 2", 4),
+            ("chosen.jsonl", "--nb auto", 2),
+        ):
+            self.shell(f"head -n 2 {name} >cut; xhpl {SMALL} -N 20,30 {options} --resume cut")
+            self.assertEqual(self.records("cut", "test")[0], self.records(name, "test")[0])
+            self.assertEqual(self.page("cut").verdict, "Passed")
+            self.assertIn(f"{tests} tests passed", self.log)
 
 
 class Safety(ReportTest):

@@ -221,6 +221,22 @@ class Machine:
         yield self.end()
 
 
+def emulated(records: Iterable[Record], moduli: int = 14) -> Iterator[Record]:
+    """The same run with emulated FP64, at twice the rate."""
+    for each in records:
+        if each["record"] == "run":
+            yield each | {"format_version": 2, "sweep": each["sweep"] | {"moduli": moduli}}
+        elif each["record"] == "test":
+            yield each | {
+                "format_version": 2,
+                "moduli": moduli,
+                "emulated_share": 0.935,
+                "gflops": 2 * each["gflops"],
+            }
+        else:
+            yield each
+
+
 def cluster(nodes: int, **faults: Any) -> Machine:
     return Machine([f"n{number:04}" for number in range(1, nodes + 1)], **faults)
 
