@@ -59,10 +59,18 @@ std::string show_bytes(Index bytes) {
 }
 
 std::string show_duration(double seconds) {
+  if (seconds > 0 && seconds < 0.9995)
+    return fmt::format("{} ms", std::max(1LL, std::llround(1000 * seconds)));
   const Index whole = std::llround(seconds);
   if (whole < 60) return fmt::format("{} s", whole);
   if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
   return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string show_percent(std::optional<double> fraction) {
+  if (!fraction) return "";
+  const double percent = std::round(1e4 * *fraction) / 100;
+  return percent == 0 ? "0%" : fmt::format("{:g}%", percent);  // never "-0%"
 }
 
 std::string show_count(Index count, std::string_view noun) {
