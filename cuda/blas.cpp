@@ -117,16 +117,16 @@ bool Blas::with_update_kernel(const Product& product) {
   return true;
 }
 
-void Blas::multiply_residues(int moduli, const Encoded& a, const Encoded& b, std::int32_t* products) {
+void Blas::multiply_residues(int moduli, const Encoded& a, const Encoded& b, const WholeProducts& products) {
   constexpr std::int32_t kAlpha = 1;
   constexpr std::int32_t kBeta = 0;
-  const int rows = narrow(a.padded_rows());
-  const int cols = narrow(b.padded_rows());
+  const int rows = narrow(products.rows);
+  const int cols = narrow(products.cols);
   const int depth = narrow(a.depth());
   check(cublasGemmStridedBatchedEx(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, depth, &kAlpha,
                                    a.residues, CUDA_R_8I, depth, a.plane, b.residues, CUDA_R_8I, depth,
-                                   b.plane, &kBeta, products, CUDA_R_32I, rows, Index{rows} * cols, moduli,
-                                   CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT),
+                                   b.plane, &kBeta, products.data, CUDA_R_32I, rows, Index{rows} * cols,
+                                   moduli, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT),
         "cublasGemmStridedBatchedEx");
 }
 

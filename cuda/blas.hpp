@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "cuda/handles.hpp"
+#include "cuda/residue_products.hpp"
 #include "emulation/modular.hpp"
 #include "engine/blas_shapes.hpp"
 
@@ -17,8 +18,7 @@ class Blas {
 
   void multiply_subtract(ConstView a, ConstView b, View c);
   void solve_upper(ConstView u, View x);
-  /// For each modulus a column-major a.padded_rows() x b.padded_rows(), one after the other.
-  void multiply_residues(int moduli, const Encoded& a, const Encoded& b, std::int32_t* products);
+  void multiply_residues(int moduli, const Encoded& a, const Encoded& b, const WholeProducts& products);
 
  private:
   void as_cublas_chooses(const Product& product);

@@ -79,7 +79,10 @@ class CudaEngine final : public Engine {
     int most = 0;
     check(cudaDeviceGetStreamPriorityRange(&least, &most), "cudaDeviceGetStreamPriorityRange");
     const int level = std::min(least, most + static_cast<int>(priority));  // lower is more urgent
-    return std::make_unique<CudaQueue>(scheduler_, make_stream(level), clock_, leaf_limits_);
+    const bool multiplies_residues =
+        has_residue_product_kernel() && capability_of(device_) == 90 && leaf_limits_.cluster_blocks > 0;
+    return std::make_unique<CudaQueue>(scheduler_, make_stream(level), clock_, leaf_limits_,
+                                       multiplies_residues);
   }
 
   [[nodiscard]] Index leaf_width(Index rows, Index /*nbmin*/) const override {

@@ -33,12 +33,13 @@ bool start_engine_copy(cudaStream_t stream, ConstView from, View to) {
 }  // namespace
 
 CudaQueue::CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock,
-                     const LeafLimits& leaf_limits)
+                     const LeafLimits& leaf_limits, bool multiplies_residues)
     : Queue(scheduler),
       stream_(std::move(stream)),
       blas_(stream_.get()),
       clock_(clock),
-      leaf_limits_(leaf_limits) {
+      leaf_limits_(leaf_limits),
+      multiplies_residues_(multiplies_residues) {
   const Index bytes = LeafMailboxes::bytes_for(leaf_limits.blocks);
   check(cudaMalloc(&mailboxes_.memory, bytes), "cudaMalloc");
   mailbox_memory_.reset(mailboxes_.memory);
@@ -146,13 +147,26 @@ void CudaQueue::pull_pivot_rows(View a, ConstView origins, Index first, View u) 
 }
 
 void CudaQueue::encode(const Moduli& moduli, const Encoded& rows) {
-  launch(rows.values, [=, this] { cuda::encode(stream(), moduli, rows); });
+  launch(rows.values, [=, this] { cuda::encode(stream(), moduli, rows, !multiplies_residues_); });
 }
 
 void CudaQueue::multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
-                                          std::int32_t* products) {
-  launch(c, [=, this] { blas_.multiply_residues(moduli.count, a, b, products); });
-  launch(c, [=, this] { subtract_rebuilt(stream(), moduli, a, b, c, products); });
+                                          void* scratch) {
+  if (multiplies_residues_) {
+    return launch(c, [=, this] {
+      const ReducedProducts products(scratch, c.rows, c.cols);
+      multiply_residues(stream(), moduli, a, b, products);
+      subtract_rebuilt(stream(), moduli, a, b, c, products);
+    });
+  }
+  const Index part = round_up(ceil_div(c.rows, sizeof(std::int32_t)), Encoded::kRowUnit);
+  for (const Range rows : Range{0, c.rows}.pieces(part)) {
+    launch(c, [=, this] {
+      const WholeProducts products(scratch, rows.size(), b.padded_rows());
+      blas_.multiply_residues(moduli.count, a.row_block(rows), b, products);
+      subtract_rebuilt(stream(), moduli, a.row_block(rows), b, c.row_block(rows), products);
+    });
+  }
 }
 
 }  // namespace tandem::cuda

@@ -13,7 +13,9 @@ namespace tandem::cuda {
 
 class CudaQueue final : public Queue, public IntegerOperations {
  public:
-  CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock, const LeafLimits& leaf_limits);
+  /// Unless it `multiplies_residues` with its own kernel, it leaves that to cuBLAS.
+  CudaQueue(Scheduler& scheduler, StreamHandle stream, GpuClock& clock, const LeafLimits& leaf_limits,
+            bool multiplies_residues);
 
   void wait(const Event& event) override;
   Event record() override { return record(false); }
@@ -36,7 +38,7 @@ class CudaQueue final : public Queue, public IntegerOperations {
   [[nodiscard]] IntegerOperations* integer_operations() override { return this; }
   void encode(const Moduli& moduli, const Encoded& rows) override;
   void multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
-                                 std::int32_t* products) override;
+                                 void* scratch) override;
 
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
@@ -51,6 +53,7 @@ class CudaQueue final : public Queue, public IntegerOperations {
   Blas blas_;
   GpuClock& clock_;
   LeafLimits leaf_limits_;
+  bool multiplies_residues_;
   DeviceMemory mailbox_memory_;
   LeafMailboxes mailboxes_;
 

@@ -40,6 +40,7 @@ constexpr int kWarpsAlong = Encoded::kDepthUnit / (kRunsPerWarp * kRun);
 constexpr int kEncodingThreads = 256;
 constexpr int kEncodedRows = kEncodingThreads / kWarp / kWarpsAlong * kRowsPerWarp;
 
+template <bool kCentred>
 __global__ void __launch_bounds__(kEncodingThreads) residues_kernel(Moduli moduli, Encoded rows) {
   const ConstView values = rows.values;
   const Index row =
@@ -60,36 +61,55 @@ __global__ void __launch_bounds__(kEncodingThreads) residues_kernel(Moduli modul
   for (int m = 0; m < kMostModuli; ++m) {
     if (m >= moduli.count) break;
     const auto word = [&](int k) {
-      const auto byte = [&](int i) {
-        return static_cast<unsigned>(moduli.each[m].residue_of(integers[k + i]));
+      const auto byte = [&](int i) -> unsigned {
+        const unsigned residue = moduli.each[m].residue_of(integers[k + i]);
+        return kCentred ? moduli.each[m].centred(residue) : residue;
       };
-      return __byte_perm(__byte_perm(byte(0), byte(1), 0x40), __byte_perm(byte(2), byte(3), 0x40), 0x5410);
+      return pack_bytes(byte(0), byte(1), byte(2), byte(3));
     };
     *reinterpret_cast<uint4*>(rows.row(m, row) + first) = {word(0), word(4), word(8), word(12)};
   }
 }
 
+// A thread rebuilds two pairs of rows of one column, which ReducedProducts has in one word.
 constexpr int kRebuildingThreads = 128;
-constexpr int kRebuilt = sizeof(int4) / sizeof(int);
+constexpr int kRebuilt = 4;
+constexpr int kPairDistance = 8;
 
+// These loads are the last use of their lines.
+__device__ int4 load(const WholeProducts& products, int modulus, Index first, Index col) {
+  const auto* pairs = reinterpret_cast<const int2*>(products.column(modulus, col) + first);
+  const int2 upper = __ldcs(pairs);
+  const int2 lower = __ldcs(pairs + kPairDistance / 2);
+  return {upper.x, upper.y, lower.x, lower.y};
+}
+
+__device__ uchar4 load(const ReducedProducts& products, int modulus, Index first, Index col) {
+  const Index place = (first & -ReducedProducts::kRun) + first % kPairDistance * 4 + (first & 16) / 4;
+  return __ldcs(reinterpret_cast<const uchar4*>(products.column(modulus, col) + place));
+}
+
+template <class Products>
 __global__ void __launch_bounds__(kRebuildingThreads)
-    rebuild_kernel(Moduli moduli, Encoded a, Encoded b, View c, const std::int32_t* products) {
-  const Index first = (Index{blockIdx.x} * kRebuildingThreads + threadIdx.x) * kRebuilt;
+    rebuild_kernel(Moduli moduli, Encoded a, Encoded b, View c, Products products) {
+  const unsigned thread = blockIdx.x * kRebuildingThreads + threadIdx.x;
+  const Index first = thread / 4 * 2 * kPairDistance + thread % 4 * 2;
   const Index col = blockIdx.y;
   if (first >= c.rows) return;
 
-  // All loads come first, and are marked as the last use of their lines.
-  const auto* mine = reinterpret_cast<const int4*>(products + col * a.padded_rows() + first);
-  const Index plane = a.padded_rows() * b.padded_rows() / kRebuilt;
-  int4 loaded[kMostModuli];
+  // All loads come first, to be under way together.
+  decltype(load(products, 0, 0, 0)) loaded[kMostModuli];
 #pragma unroll
   for (int m = 0; m < kMostModuli; ++m) {
-    if (m < kFewestModuli || m < moduli.count) loaded[m] = __ldcs(mine + m * plane);
+    if (m < kFewestModuli || m < moduli.count) loaded[m] = load(products, m, first, col);
   }
+  const auto offset = [](int i) { return i / 2 * kPairDistance + i % 2; };
   double* const result = &c(first, col);
-  double old[kRebuilt];
-#pragma unroll
-  for (int i = 0; i < kRebuilt; ++i) old[i] = first + i < c.rows ? result[i] : 0;
+  const bool in_pairs = first + offset(kRebuilt - 1) < c.rows &&
+                        reinterpret_cast<std::uintptr_t>(result) % sizeof(double2) == 0;
+  double2* const pairs = reinterpret_cast<double2*>(result);
+  const double2 upper = in_pairs ? pairs[0] : double2{};
+  const double2 lower = in_pairs ? pairs[kPairDistance / 2] : double2{};
 
   Rebuilt rebuilt[kRebuilt];
 #pragma unroll
@@ -100,13 +120,16 @@ __global__ void __launch_bounds__(kRebuildingThreads)
     rebuilt[2].add(loaded[m].z, moduli.each[m]);
     rebuilt[3].add(loaded[m].w, moduli.each[m]);
   }
-#pragma unroll
-  for (int i = 0; i < kRebuilt; ++i) {
-    if (first + i < c.rows) old[i] -= dot_product(a, first + i, b, col, rebuilt[i], moduli);
+  const auto product = [&](int i) { return dot_product(a, first + offset(i), b, col, rebuilt[i], moduli); };
+  if (in_pairs) {
+    const double2 new_upper{upper.x - product(0), upper.y - product(1)};
+    pairs[kPairDistance / 2] = {lower.x - product(2), lower.y - product(3)};
+    pairs[0] = new_upper;
+    return;
   }
 #pragma unroll
   for (int i = 0; i < kRebuilt; ++i) {
-    if (first + i < c.rows) result[i] = old[i];
+    if (first + offset(i) < c.rows) result[offset(i)] -= product(i);
   }
 }
 
@@ -116,20 +139,27 @@ unsigned blocks_over(Index extent, Index per_block) {
 
 }  // namespace
 
-void encode(cudaStream_t stream, const Moduli& moduli, const Encoded& rows) {
+void encode(cudaStream_t stream, const Moduli& moduli, const Encoded& rows, bool centred) {
   units_kernel<<<blocks_over(rows.values.rows, kMeasuredRows), kMeasuringThreads, 0, stream>>>(moduli, rows);
   check(cudaGetLastError(), "launching the scaling of a factor");
   const dim3 blocks(blocks_over(rows.values.rows, kEncodedRows),
                     blocks_over(rows.depth(), Encoded::kDepthUnit));
-  residues_kernel<<<blocks, kEncodingThreads, 0, stream>>>(moduli, rows);
+  const auto kernel = centred ? residues_kernel<true> : residues_kernel<false>;
+  kernel<<<blocks, kEncodingThreads, 0, stream>>>(moduli, rows);
   check(cudaGetLastError(), "launching the encoding of a factor");
 }
 
+template <class Products>
 void subtract_rebuilt(cudaStream_t stream, const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
-                      const std::int32_t* products) {
+                      const Products& products) {
   const dim3 blocks(blocks_over(c.rows, kRebuildingThreads * kRebuilt), blocks_over(c.cols, 1));
   rebuild_kernel<<<blocks, kRebuildingThreads, 0, stream>>>(moduli, a, b, c, products);
   check(cudaGetLastError(), "launching the rebuilding of a product");
 }
+
+template void subtract_rebuilt(cudaStream_t, const Moduli&, const Encoded&, const Encoded&, View,
+                               const WholeProducts&);
+template void subtract_rebuilt(cudaStream_t, const Moduli&, const Encoded&, const Encoded&, View,
+                               const ReducedProducts&);
 
 }  // namespace tandem::cuda

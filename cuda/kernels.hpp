@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "cuda/residue_products.hpp"
 #include "emulation/modular.hpp"
 #include "engine/generator.hpp"
 #include "engine/view.hpp"
@@ -48,10 +49,15 @@ void solve_unit_lower(cudaStream_t stream, const LeafLimits& limits, ConstView l
 /// c -= a b, if that is a thin product within a panel and the GPU has early launches.
 bool try_thin_product(cudaStream_t stream, const LeafLimits& limits, ConstView a, ConstView b, View c);
 
-void encode(cudaStream_t stream, const Moduli& moduli, const Encoded& rows);
-/// `products` is as Blas::multiply_residues leaves it.
+/// cuBLAS takes only `centred` residues.
+void encode(cudaStream_t stream, const Moduli& moduli, const Encoded& rows, bool centred);
+/// False if the toolkit was too old to build it. It runs only on the whole of an sm_90 GPU.
+bool has_residue_product_kernel();
+void multiply_residues(cudaStream_t stream, const Moduli& moduli, const Encoded& a, const Encoded& b,
+                       const ReducedProducts& products);
+template <class Products>
 void subtract_rebuilt(cudaStream_t stream, const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
-                      const std::int32_t* products);
+                      const Products& products);
 
 /// cudaSuccess if this build has code that the current device runs.
 cudaError_t find_kernels();

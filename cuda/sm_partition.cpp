@@ -3,20 +3,15 @@
 #include <cuda.h>
 #include <fmt/core.h>
 
+#if CUDA_VERSION >= 12050
+#include "cuda/driver.hpp"
+#endif
+
 namespace tandem::cuda {
 
 #if CUDA_VERSION >= 12050
 
 namespace {
-
-// Looked up at run time: a program linked to the driver would not start on a node without one.
-template <class Function>
-Function* driver_function(const char* name) {
-  void* address = nullptr;
-  check(cudaGetDriverEntryPointByVersion(name, &address, CUDA_VERSION, cudaEnableDefault), name);
-  if (address == nullptr) throw std::runtime_error(fmt::format("the NVIDIA driver has no {}", name));
-  return reinterpret_cast<Function*>(address);
-}
 
 template <class Function, class... Arguments>
 void call_driver(const char* name, Arguments... arguments) {

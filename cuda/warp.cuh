@@ -8,6 +8,11 @@ constexpr unsigned kAllLanes = 0xffffffffU;
 __device__ inline int lane() { return static_cast<int>(threadIdx.x) % kWarp; }
 __device__ inline int warp() { return static_cast<int>(threadIdx.x) / kWarp; }
 
+/// The lowest byte of each.
+__device__ inline unsigned pack_bytes(unsigned first, unsigned second, unsigned third, unsigned fourth) {
+  return __byte_perm(__byte_perm(first, second, 0x40), __byte_perm(third, fourth, 0x40), 0x5410);
+}
+
 __device__ inline unsigned warp_max(unsigned value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_max_sync(kAllLanes, value);

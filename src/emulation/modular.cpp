@@ -24,7 +24,7 @@ Modulus describe_modulus(std::uint32_t value, int count) {
       .reciprocal = static_cast<std::uint32_t>(ceil_div(Index{1} << Modulus::kReciprocalBits, value)),
       .middle_place = place(Modulus::kLimbBits),
       .top_place = place(2 * Modulus::kLimbBits),
-      .bias = (value - place(63) + value / 2) % value};
+      .bias = (value - place(63)) % value};
 
   // Long division of the inverse by the modulus.
   std::uint64_t remainder = inverse_of_others(value, count);

@@ -20,17 +20,17 @@
 
 namespace tandem {
 
-/// The longest dot product of bytes that is sure to fit 32 bits, as a multiple of Encoded::kDepthUnit.
-inline constexpr Index kMostEmulatedDepth = (Index{1} << 17) - 128;
+/// The longest dot product of unsigned bytes that is sure to stay below 2^31.
+inline constexpr Index kMostEmulatedDepth = 32768;
 
 struct Modulus {
   static constexpr int kLimbBits = 21;
-  static constexpr int kReciprocalBits = 39;  // exact for dividends below 2^31
+  static constexpr int kReciprocalBits = 39;
   static constexpr int kGuardBits = 28;
 
   std::uint32_t value = 0;
   std::uint32_t reciprocal = 0;
-  // The residues of the upper limbs' places, and of what makes an integer unsigned and centres its residue.
+  // The residues of the upper limbs' places, and of what undoes making an integer unsigned.
   std::uint32_t middle_place = 0;
   std::uint32_t top_place = 0;
   std::uint32_t bias = 0;
@@ -38,15 +38,23 @@ struct Modulus {
   std::int32_t weight_guard = 0;
   std::uint64_t weight = 0;
 
-  /// From -value / 2 upward.
-  [[nodiscard]] TANDEM_HOST_DEVICE std::int8_t residue_of(std::int64_t integer) const {
+  /// For numbers below 2^31.
+  [[nodiscard]] TANDEM_HOST_DEVICE std::uint32_t reduce(std::uint32_t number) const {
+    return number - value * static_cast<std::uint32_t>(std::uint64_t{number} * reciprocal >> kReciprocalBits);
+  }
+
+  /// The same residue, within a signed byte.
+  [[nodiscard]] TANDEM_HOST_DEVICE std::int32_t centred(std::uint32_t residue) const {
+    return static_cast<std::int32_t>(residue < 128 ? residue : residue - value);
+  }
+
+  [[nodiscard]] TANDEM_HOST_DEVICE std::uint32_t residue_of(std::int64_t integer) const {
     constexpr std::uint64_t kLimb = (std::uint64_t{1} << kLimbBits) - 1;
     const std::uint64_t shifted = static_cast<std::uint64_t>(integer) ^ (std::uint64_t{1} << 63);
     const std::uint32_t folded = static_cast<std::uint32_t>(shifted & kLimb) + bias +
                                  static_cast<std::uint32_t>((shifted >> kLimbBits) & kLimb) * middle_place +
                                  static_cast<std::uint32_t>(shifted >> 2 * kLimbBits) * top_place;
-    const auto quotient = static_cast<std::uint32_t>(std::uint64_t{folded} * reciprocal >> kReciprocalBits);
-    return static_cast<std::int8_t>(folded - quotient * value - value / 2);
+    return reduce(folded);
   }
 };
 
@@ -136,13 +144,14 @@ struct Encoded {
   static constexpr Index kRowUnit = 16;
 
   ConstView values;
-  double* units = nullptr;          ///< of each row
-  std::int8_t* residues = nullptr;  ///< row-major, in a plane for each modulus
+  double* units = nullptr;  ///< of each row
+  std::uint8_t* residues =
+      nullptr;  ///< row-major, in a plane for each modulus; signed if the engine needs that
   Index plane = 0;
 
   [[nodiscard]] constexpr Index depth() const { return round_up(values.cols, kDepthUnit); }
   [[nodiscard]] constexpr Index padded_rows() const { return round_up(values.rows, kRowUnit); }
-  [[nodiscard]] constexpr std::int8_t* row(int modulus, Index i) const {
+  [[nodiscard]] constexpr std::uint8_t* row(int modulus, Index i) const {
     return residues + modulus * plane + i * depth();
   }
   [[nodiscard]] Encoded row_block(Range rows) const {
@@ -155,12 +164,11 @@ TANDEM_HOST_DEVICE inline double dot_product(const Encoded& a, Index i, const En
                                              const Rebuilt& rebuilt, const Moduli& moduli) {
   const double a_unit = a.units[i];
   const double b_unit = b.units[j];
-  if (a_unit == kNativeUnit || b_unit == kNativeUnit) {
-    double sum = 0;
-    for (Index k = 0; k < a.values.cols; ++k) sum += a.values(i, k) * b.values(j, k);
-    return sum;
-  }
-  return static_cast<double>(rebuilt.value()) * (moduli.last_bit * b_unit) * a_unit;
+  if (a_unit != kNativeUnit && b_unit != kNativeUnit)
+    return static_cast<double>(rebuilt.value()) * (moduli.last_bit * b_unit) * a_unit;
+  double sum = 0;
+  for (Index k = 0; k < a.values.cols; ++k) sum += a.values(i, k) * b.values(j, k);
+  return sum;
 }
 
 }  // namespace tandem

@@ -6,13 +6,13 @@ namespace tandem {
 namespace {
 
 // Encoding an element of a factor takes about this part of the time of rebuilding one of the result.
-constexpr double kEncodingCost = 0.35;
+constexpr double kEncodingCost = 0.8;
 
 // A block of rows may start anywhere, and is read in whole groups.
 Index rows_of_plane(Index rows) { return round_up(rows, Encoded::kRowUnit) + Encoded::kRowUnit; }
 
 Index product_elements(const TileShape& shape, int moduli) {
-  return rows_of_plane(shape.strip) * rows_of_plane(shape.tile) * moduli / 2;
+  return product_bytes(shape.strip, shape.tile, moduli) / Index{sizeof(double)};
 }
 
 }  // namespace
@@ -57,17 +57,17 @@ Encoded Multiplier::encode(ConstView rows, View room) const {
   const Index count = rows_of_plane(rows.rows);
   const View used = room.row_block({0, encoded_elements(rows.rows, rows.cols, scheme_->moduli.count)});
   Encoded encoded{
-      .values = rows, .units = used.data, .residues = reinterpret_cast<std::int8_t*>(&used(count))};
+      .values = rows, .units = used.data, .residues = reinterpret_cast<std::uint8_t*>(&used(count))};
   encoded.plane = count * encoded.depth();
   queue_.integer_operations()->encode(scheme_->moduli, encoded);
   return encoded;
 }
 
 void Multiplier::emulate(const Factor& a, ConstView b, View c) const {
-  const auto& [moduli, shape, break_even, flops] = *scheme_;
+  const Moduli& moduli = scheme_->moduli;
+  const TileShape& shape = scheme_->shape;
   const Index strip_begin = product_elements(shape, moduli.count);
   const Index tile_begin = strip_begin + encoded_elements(shape.strip, b.cols, moduli.count);
-  auto* products = reinterpret_cast<std::int32_t*>(scratch_.data);
   IntegerOperations& operations = *queue_.integer_operations();
 
   for (const Range cols : Range{0, c.cols}.even_pieces(shape.strip)) {
@@ -78,9 +78,9 @@ void Multiplier::emulate(const Factor& a, ConstView b, View c) const {
                     : encode(a.values.row_block(rows), scratch_.row_block({tile_begin, scratch_.rows}));
       const View block = c.block(rows, cols);
       if (block.is_column_major()) {
-        operations.multiply_subtract_encoded(moduli, tile, strip, block, products);
+        operations.multiply_subtract_encoded(moduli, tile, strip, block, scratch_.data);
       } else {
-        operations.multiply_subtract_encoded(moduli, strip, tile, block.transposed(), products);
+        operations.multiply_subtract_encoded(moduli, strip, tile, block.transposed(), scratch_.data);
       }
     }
   }

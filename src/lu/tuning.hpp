@@ -43,10 +43,10 @@ struct Tuning {
   Index stream_tile = Index{1} << 24;
 
   /// An emulated product is cut in strips of its shorter side, and those in tiles.
-  Index emulated_strip = 4096;
+  Index emulated_strip = 8192;
   Index emulated_tile = 2048;
   /// Stands in for the measured effective depth from which emulation pays, where results must repeat.
-  double usual_break_even = 1800;
+  double usual_break_even = 800;
 
   /// Of the checksums with the columns, which reads the whole trailing matrix.
   Index steps_per_comparison = 8;

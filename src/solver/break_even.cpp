@@ -28,7 +28,7 @@ BreakEven measure_break_even(const Layout& layout, const Buffers& buffers, Queue
                              double native_gflops) {
   constexpr Index kDepthRatio = 8;
   const Index depth = std::min(layout.steps.widest(), kMostEmulatedDepth);
-  const Range rows{0, std::min(layout.local_rows, 4 * layout.tuning.emulated_strip)};
+  const Range rows{0, std::min(layout.local_rows, layout.tuning.emulated_strip)};
   const Range cols{0, std::min(layout.device_cols, layout.tuning.emulated_strip)};
   if (rows.empty() || cols.empty() || depth < kDepthRatio) return {.gflops = native_gflops};
 

@@ -19,7 +19,7 @@ namespace {
 constexpr double kShareHeadroom = 1.4;
 
 // A weak GPU gains from emulating products that are this many times shallower.
-constexpr double kWeakGpuFactor = 8;
+constexpr double kWeakGpuFactor = 4;
 
 // NCCL allocates its buffers when a grid is connected, after the caller has planned with the free memory.
 constexpr Index kBytesForNccl = Index{1} << 30;

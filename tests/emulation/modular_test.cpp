@@ -12,15 +12,21 @@ namespace {
 __extension__ using Wide = __int128;
 using Integers = std::vector<std::int64_t>;
 
-// How far the rebuilt dot product is from the exact one, in Moduli::last_bit.
-double rebuilding_error(const Moduli& moduli, const Integers& a, const Integers& b) {
+// How far the rebuilt dot product is from the exact one, in Moduli::last_bit. Products are `reduced` from
+// unsigned bytes, or left whole from signed ones.
+double rebuilding_error(const Moduli& moduli, const Integers& a, const Integers& b, bool reduced) {
   Wide product_of_moduli = 1;
   Rebuilt rebuilt;
   for (int m = 0; m < moduli.count; ++m) {
     const Modulus& modulus = moduli.each.at(m);
     std::int32_t product = 0;
-    for (std::size_t k = 0; k < a.size(); ++k) product += modulus.residue_of(a[k]) * modulus.residue_of(b[k]);
-    rebuilt.add(product, modulus);
+    const auto byte = [&](std::int64_t integer) {
+      const std::uint32_t residue = modulus.residue_of(integer);
+      return reduced ? static_cast<std::uint8_t>(residue)
+                     : std::int32_t{static_cast<std::int8_t>(modulus.centred(residue))};
+    };
+    for (std::size_t k = 0; k < a.size(); ++k) product += byte(a[k]) * byte(b[k]);
+    rebuilt.add(reduced ? static_cast<std::int32_t>(modulus.reduce(product)) : product, modulus);
     product_of_moduli *= modulus.value;
   }
   Wide exact = 0;
@@ -56,7 +62,7 @@ TEST_CASE("The moduli are coprime, and residues are exact for any 64-bit integer
             return std::gcd(modulus.value, other.value) > 1;
           }) == 1);
     CHECK(std::ranges::all_of(integers, [&](std::int64_t integer) {
-      return (Wide{integer} - modulus.residue_of(integer)) % modulus.value == 0;
+      return modulus.residue_of(integer) == (Wide{integer} % modulus.value + modulus.value) % modulus.value;
     }));
   }
 }
@@ -76,11 +82,11 @@ TEST_CASE("A dot product is rebuilt to its last bit, even the largest", "[unit]"
       const Integers a = draw();
       Integers opposite(length);
       std::ranges::transform(a, opposite.begin(), std::negate());
-      CHECK(rebuilding_error(moduli, a, draw()) < 0.6);
-      // Squares of bytes do not cancel, and magnify the weights' rounding.
-      const double limit = 1 + static_cast<double>(length) / 8192;
-      CHECK(rebuilding_error(moduli, a, a) < limit);
-      CHECK(rebuilding_error(moduli, a, opposite) < limit);
+      for (const Integers& b : {draw(), a, opposite}) {
+        CHECK(rebuilding_error(moduli, a, b, true) < 0.51);
+        // Whole products magnify the rounding of the weights.
+        CHECK(rebuilding_error(moduli, a, b, false) < 0.6 + static_cast<double>(length) / 8192);
+      }
     }
   }
 }

@@ -22,16 +22,25 @@ struct ExactSum {
   }
 };
 
+// On the whole of an sm_90 GPU the engine multiplies with a kernel of its own, and on a part of one with
+// cuBLAS.
+std::vector<RigOptions> whole_and_part() {
+  if (!rig_resources().gpu) return {{}};
+  return {{}, {.gpu_sms = 16}};
+}
+
 class EmulatedProduct {
  public:
-  EmulatedProduct(Index rows, Index cols, Index depth, int layouts = 1)
-      : a(bench_.random(rows, depth, major(layouts, 0))),
+  EmulatedProduct(const RigOptions& options, Index rows, Index cols, Index depth, int layouts = 1)
+      : bench_(options),
+        a(bench_.random(rows, depth, major(layouts, 0))),
         b(bench_.random(depth, cols, major(layouts, 1))),
         c(bench_.random(rows, cols, major(layouts, 2))) {}
 
   // The largest error, in units of 2^-53 times the sum of the terms' magnitudes.
   double error(int moduli, bool encodes_first = false) {
-    const TileShape shape = rig_is_tiny() ? TileShape{24, 40} : TileShape{300, 600};
+    const TileShape shape =
+        rig_is_tiny() ? TileShape{24, 40} : TileShape{c.host.rows > 1000 ? 4096 : 300, 2600};
     EmulationScheme scheme{Moduli(moduli), shape, 0};
     const Index depth = a.host.cols;
     const Multiplier multiplier(bench_.queue(), scheme,
@@ -81,18 +90,22 @@ void scale(View vector, double factor) {
 }  // namespace
 
 TEST_CASE("Emulated products are as accurate as FP64 in every layout", "[emulation][product]") {
+  const RigOptions options = GENERATE(from_range(whole_and_part()));
   const Index edge = rig_is_tiny() ? 45 : 333;
   for (int layouts = 0; layouts < 8; ++layouts) {
     INFO("layouts " << layouts);
     const bool tall = layouts % 3 == 0;
-    EmulatedProduct product(tall ? 2 * edge : edge, tall ? edge : 2 * edge - 1, 150 + layouts, layouts);
+    EmulatedProduct product(options, tall ? 2 * edge : edge, tall ? edge : 2 * edge - 1, 150 + layouts,
+                            layouts);
     CHECK(product.error(kDefaultModuli, layouts % 2 == 1) < 3);
   }
-  CHECK(EmulatedProduct(1, 1, 1).error(kDefaultModuli) < 8);
+  CHECK(EmulatedProduct(options, 1, 1, 1).error(kDefaultModuli) < 8);
+  if (!rig_is_tiny()) CHECK(EmulatedProduct(options, 2300, 2500, 9).error(kDefaultModuli) < 12);
 }
 
 TEST_CASE("Each modulus adds accuracy, up to FP64's", "[emulation][product][brief]") {
-  EmulatedProduct product(30, 20, rig_is_tiny() ? 500 : 9000);
+  const RigOptions options = GENERATE(from_range(whole_and_part()));
+  EmulatedProduct product(options, 30, 20, rig_is_tiny() ? 500 : 9000);
   const double fewest = product.error(12);
   const double more = product.error(13);
   CHECK(fewest < 400);
@@ -102,8 +115,9 @@ TEST_CASE("Each modulus adds accuracy, up to FP64's", "[emulation][product][brie
 
 TEST_CASE("Very different scales, zeros, NaN and infinity give FP64's answer",
           "[emulation][product][brief]") {
+  const RigOptions options = GENERATE(from_range(whole_and_part()));
   constexpr Index kDepth = 140;
-  EmulatedProduct product(40, 37, kDepth);
+  EmulatedProduct product(options, 40, 37, kDepth);
   const View a = product.a.host;
   const View b = product.b.host;
   scale(product.c.host, 0);

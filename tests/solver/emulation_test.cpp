@@ -1,4 +1,6 @@
 // Whole solves with emulated products.
+#include <cmath>
+
 #include "support/catch.hpp"
 #include "support/matrices.hpp"
 #include "support/rig.hpp"
@@ -56,9 +58,12 @@ TEST_CASE("Emulation works with any variant, share and memory", "[emulation]") {
       Problem problem = random_problem(random, grid, 12);
       problem.algorithm.update_depth = 12 + problem.algorithm.update_depth;
       problem.algorithm.moduli = kDefaultModuli + static_cast<int>(seed % 3);
-      const Sharing sharing{.budget = {kUnlimited, seed % 2 == 0 ? kUnlimited : 0},
+      const Sharing sharing{.budget = {kUnlimited, seed == 1 ? 0 : kUnlimited},
                             .cpu_share = 0.1 * static_cast<double>(random() % 4)};
-      const Result result = require_as_lapack(*solver, random_system(260, seed), problem, sharing);
+      // Only a matrix that outweighs the workspace for streaming is streamed.
+      const Index n =
+          seed == 1 && grid == grids().front() ? 350 * std::lround(std::sqrt(grid.p * grid.q)) : 200;
+      const Result result = require_as_lapack(*solver, random_system(n, seed), problem, sharing);
       CHECK(result.emulated_share > 0);
       streamed += result.streamed ? 1 : 0;
     }

@@ -80,7 +80,8 @@ class StandInQueue final : public HostQueue, public IntegerOperations {
     call([=] { encode_on_host(moduli, rows); });
   }
   void multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
-                                 std::int32_t* products) override {
+                                 void* scratch) override {
+    auto* products = static_cast<std::uint8_t*>(scratch);
     call([=] { multiply_on_host(moduli, a, b, products); });
     call([=] { subtract_rebuilt_on_host(moduli, a, b, c, products); });
   }

@@ -20,24 +20,25 @@ void encode_on_host(const Moduli& moduli, const Encoded& rows) {
     const Rounder round(rows.units[i]);
     for (Index k = 0; k < values.cols; ++k) {
       const std::int64_t integer = round(values(i, k));
-      for (int m = 0; m < moduli.count; ++m) rows.row(m, i)[k] = moduli.each.at(m).residue_of(integer);
+      for (int m = 0; m < moduli.count; ++m)
+        rows.row(m, i)[k] = static_cast<std::uint8_t>(moduli.each.at(m).residue_of(integer));
     }
   }
 }
 
-void multiply_on_host(const Moduli& moduli, const Encoded& a, const Encoded& b, std::int32_t* products) {
+void multiply_on_host(const Moduli& moduli, const Encoded& a, const Encoded& b, std::uint8_t* products) {
   for (int m = 0; m < moduli.count; ++m) {
     for (Index j = 0; j < b.values.rows; ++j) {
       for (Index i = 0; i < a.values.rows; ++i) {
-        products[place_of_product(a, b, m, i, j)] =
-            std::inner_product(a.row(m, i), a.row(m, i) + a.values.cols, b.row(m, j), std::int32_t{0});
+        const unsigned sum = std::inner_product(a.row(m, i), a.row(m, i) + a.values.cols, b.row(m, j), 0U);
+        products[place_of_product(a, b, m, i, j)] = static_cast<std::uint8_t>(moduli.each.at(m).reduce(sum));
       }
     }
   }
 }
 
 void subtract_rebuilt_on_host(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
-                              const std::int32_t* products) {
+                              const std::uint8_t* products) {
   for (Index j = 0; j < c.cols; ++j) {
     for (Index i = 0; i < c.rows; ++i) {
       Rebuilt rebuilt;

@@ -6,8 +6,8 @@
 namespace tandem::testing {
 
 void encode_on_host(const Moduli& moduli, const Encoded& rows);
-void multiply_on_host(const Moduli& moduli, const Encoded& a, const Encoded& b, std::int32_t* products);
+void multiply_on_host(const Moduli& moduli, const Encoded& a, const Encoded& b, std::uint8_t* products);
 void subtract_rebuilt_on_host(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
-                              const std::int32_t* products);
+                              const std::uint8_t* products);
 
 }  // namespace tandem::testing
