@@ -55,7 +55,8 @@ class CudaEngine final : public Engine {
     int multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount, device);
     if (sms && *sms < multiprocessors) multiprocessors = partition_.emplace(device, *sms).multiprocessors();
     // A leaf leaves some multiprocessors free, for kernels that hold theirs while they wait for a peer.
-    leaf_limits_ = {multiprocessors - multiprocessors / 10, partition_ ? 0 : largest_leaf_cluster()};
+    leaf_limits_ = {std::max(1, multiprocessors - std::max(1, multiprocessors / 10)),
+                    partition_ ? 0 : largest_leaf_cluster()};
   }
 
   [[nodiscard]] Space space() const override { return Space::Device; }

@@ -16,7 +16,10 @@ constexpr double kNewGpuWeight = 0.4;
 constexpr double kTolerableLag = 0.5;
 // The next update is divided before the backlog is known, so taking off all of it would set the share
 // swinging.
-constexpr double kBacklogWeight = 0.4;
+constexpr double kBacklogWeight = 0.45;
+// The backlog to aim at, as a part of their share. Aiming at none would leave them idle whenever a step is
+// shorter than expected.
+constexpr double kWantedLag = 0.2;
 
 }  // namespace
 
@@ -32,9 +35,10 @@ Index Balancer::border(Range cols, double flops_per_column, double other_columns
   if (in_tail && !is_fixed()) return cols.end;
   double wanted = share() * count;
   if (!is_fixed()) {
-    const double kWantedLag = getenv("X") ? atof(getenv("X")) / 100 : 0; // XXX
     wanted += share() * other_columns;
-    wanted += kBacklogWeight * (kWantedLag * wanted - backlog_ / std::max(flops_per_column, 1.0));
+    // A column that the cores lose also makes the GPU's step longer.
+    wanted +=
+        kBacklogWeight * (1 - share()) * (kWantedLag * wanted - backlog_ / std::max(flops_per_column, 1.0));
   }
   const Index border =
       round_up(cols.end - std::clamp<Index>(std::llround(wanted), 0, cols.size()), tuning_.split_unit);

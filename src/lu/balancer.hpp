@@ -39,7 +39,7 @@ class Balancer {
   /// The flops that the cores may have left of an update when the GPU ends its part, and turns to one of
   /// `next_flops`. It needs their columns only at the end of that.
   [[nodiscard]] double tolerable_backlog(double next_flops) const;
-  /// What they do have left, which comes off their next share.
+  /// What they do have left, which their next share steers toward a small part of a step.
   void set_backlog(double flops) { backlog_ = flops; }
 
  private:

@@ -84,7 +84,14 @@ std::vector<Updater::Chunk> Updater::chunks_of(Range cols, Index old_resident_en
     const Index resident_end = context_.matrix.resident_end();
     add({0, std::min(old_resident_end, resident_end)}, *queues.prepare);
     add({old_resident_end, resident_end}, *queues.prepare_arriving);
-    add({resident_end, cols.end}, *queues.prepare_on_host);
+    const Range on_host = cols.intersect({resident_end, cols.end});
+    if (layout.cores_swap()) {
+      // The cores stand still until they have all of their U, and each chunk's solve takes a while to pass.
+      for (const Range chunk : on_host.pieces(layout.widest_chunk()))
+        chunks.push_back({chunk, queues.prepare_on_host.get()});
+    } else {
+      add(on_host, *queues.prepare_on_host);
+    }
   }
   return chunks;
 }

@@ -28,21 +28,21 @@ double after_steps(Balancer& balancer, int count, double gpu, double cpu) {
 
 }  // namespace
 
-TEST_CASE("The cores end just before the GPU, at any ratio of speeds", "[unit]") {
+TEST_CASE("Cores without a backlog end about when the GPU does, at any ratio of speeds", "[unit]") {
   for (const double gpu : {250.0, 3800.0, 25000.0}) {
     Balancer balancer({gpu, 800}, std::nullopt, Tuning::of(true));
     CHECK(balancer.border(kColumns, kColumnFlops) % 128 == 0);
     const double ratio = step(balancer, gpu, 800);
-    CHECK(ratio < 1);
-    CHECK(ratio > 0.8);
+    CHECK(ratio < 1.07);
+    CHECK(ratio > 0.9);
   }
 }
 
 TEST_CASE("The share follows a change of load both ways within a few updates", "[unit]") {
   Balancer balancer({3800, 800}, std::nullopt, Tuning::of(true));
-  CHECK(after_steps(balancer, 3, 3800, 400) == Approx(0.95).margin(0.06));
-  CHECK(after_steps(balancer, 3, 3800, 800) == Approx(0.95).margin(0.06));
-  CHECK(after_steps(balancer, 5, 1900, 800) == Approx(0.95).margin(0.06));
+  CHECK(after_steps(balancer, 3, 3800, 400) == Approx(1.04).margin(0.06));
+  CHECK(after_steps(balancer, 3, 3800, 800) == Approx(1.04).margin(0.06));
+  CHECK(after_steps(balancer, 5, 1900, 800) == Approx(1.04).margin(0.06));
 }
 
 TEST_CASE("Cores that start every update late settle at a lag that needs no take-over", "[unit]") {
