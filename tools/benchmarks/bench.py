@@ -116,6 +116,13 @@ class Bench:
     def at_most(self, value: float, target: float, form: str = ".3f") -> str:
         return self._judge(value <= target, f"{value:{form}} (<= {target:{form}}")
 
+    def predicted(self, prediction: float, rate: float) -> str:
+        error = prediction / rate - 1
+        return self._judge(abs(error) <= 0.05, f"{prediction:.1f} ({error:+.1%}, within 5%")
+
+    def against_model(self, rate: float, *arguments: object, launcher: Sequence[str] = ()) -> str:
+        return self.predicted(float(self.output_of("predict", *arguments, launcher=launcher)), rate)
+
     def _judge(self, met: bool, text: str) -> str:
         self.missed += not met
         return text + (")" if met else ", missed)")

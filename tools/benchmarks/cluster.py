@@ -65,7 +65,8 @@ def two_nodes(*options: str) -> list[str]:
 def slow_link(bench: Bench) -> None:
     """two nodes of one core, on a link where the traffic alone takes half the time; as root (4 minutes)"""
     n = 8000
-    table("Grid", "Link, Mbit/s", "GFLOP/s", "On the slow link", "Ratio", "hpcc", "On the slow link", "Ratio")
+    sides = ["On the slow link", "Ratio"]
+    table("Grid", "Link, Mbit/s", "GFLOP/s", *sides, "Predicted", "hpcc", *sides)
     for p, q in ((1, 2), (2, 1)):
         problem = ("-N", n, "-P", p, "-Q", q, *ON_CPU)
         (free,) = bench.xhpl(*problem, launcher=two_nodes()).tests
@@ -75,6 +76,7 @@ def slow_link(bench: Bench) -> None:
         rate = bench.xhpl(*problem, launcher=slow).rate
         (peer_free,), (peer,) = (hpcc([n], nodes, p, q, 1) for nodes in (two_nodes(), slow))
         ours = [f"{free['gflops']:.1f}", f"{rate:.1f}", bench.at_least(rate / free["gflops"], 0.9)]
+        ours.append(bench.against_model(rate, *problem, launcher=slow))
         row(f"{p} x {q}", megabits, *ours, f"{peer_free:.1f}", f"{peer:.1f}", f"{peer / peer_free:.3f}")
 
 
@@ -84,10 +86,10 @@ def model(bench: Bench) -> None:
     cases: list[tuple[list[int], list[str], list[object]]] = [([12000, 30000, 60000], [], [*GPU_ONLY])]
     if not has_gpu:
         cases = [([5000, 9000], mpirun(2), ["-P", p, "-Q", 3 - p]) for p in (1, 2)]
-    table("N", "Grid", "GFLOP/s", "Predicted", "Error")
+    table("N", "Grid", "GFLOP/s", "Predicted")
     for orders, launcher, options in cases:
         predicted = bench.output_of("predict", "-N", commas(orders), *options, launcher=launcher).split()
         tests = bench.xhpl("-N", commas(orders), *options, launcher=launcher).tests
         for test, rate in zip(tests, map(float, predicted), strict=True):
-            error = bench.at_most(abs(rate / test["gflops"] - 1), 0.05)
-            row(test["n"], f"{test['p']} x {test['q']}", f"{test['gflops']:.1f}", f"{rate:.1f}", error)
+            grid = f"{test['p']} x {test['q']}"
+            row(test["n"], grid, f"{test['gflops']:.1f}", bench.predicted(rate, test["gflops"]))
