@@ -32,6 +32,18 @@ class Run(ScratchTest):
         log = self.run_command(self.folder / "tools/run", *arguments.split(), succeeds=False)
         self.assertIn("starting 2 ranks", log)
 
+    def test_tune_and_accept_get_the_ranks_of_their_grids(self):
+        shutil.copy(SOURCE / "hpl_dat/sweep.dat", self.folder / "HPL.dat")
+        # A file that cannot be opened ends each of them before it measures.
+        for arguments, ranks in {
+            "tune -P2 -Q 1 --output absent/best.dat": 2,
+            "accept -P 1 -Q 3 --config absent.conf": 3,
+            "accept --config absent.conf --locate-faults HPL.dat": 4,
+        }.items():
+            with self.subTest(arguments):
+                command = [self.folder / "tools/run", *arguments.split(), "--device", "cpu"]
+                self.assertIn(f"starting {ranks} ranks", self.run_command(*command, succeeds=False))
+
     def test_dry_run_needs_one_rank(self):
         log = self.launch("-N 100 -P 2 -Q 2 --dry-run")
         self.assertIn("Memory needed", log)
