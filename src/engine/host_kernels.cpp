@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "engine/blas_shapes.hpp"
 #include "engine/serial_openmp.hpp"
+#include "engine/wide_vectors.hpp"
 #include "tandem/hardware.hpp"
 
 namespace tandem {
@@ -23,10 +25,12 @@ BlasInfo host_blas() {
 namespace tandem::host {
 namespace {
 
-// OpenBLAS's DTRSM runs well below its DGEMM, so it gets only the diagonal blocks.
+// Substitution runs well below DGEMM, so it gets only the diagonal blocks.
 constexpr Index kSubstitutionWidth = 32;
-// Both sides of a transposed square of this many rows stay in the first-level cache.
-constexpr Index kTransposeEdge = 32;
+// Of a row of B, which substitution keeps in vector registers.
+constexpr Index kRegisterColumns = 32;
+// Elements in a cache line.
+constexpr Index kLine = 8;
 
 CBLAS_TRANSPOSE operation(const BlasOperand& operand) {
   return operand.transposed ? CblasTrans : CblasNoTrans;
@@ -40,13 +44,85 @@ void copy_row(ConstView from, Index from_row, View to, Index to_row) {
   std::copy_n(&from(from_row), from.cols, &to(to_row));
 }
 
-void solve_diagonal_block(ConstView l, View b) {
+void transpose_square(ConstView from, View to, Index top, Index left) {
+  const Quad a = quad_at(from(top, left)).values;
+  const Quad b = quad_at(from(top + 1, left)).values;
+  const Quad c = quad_at(from(top + 2, left)).values;
+  const Quad d = quad_at(from(top + 3, left)).values;
+  for (Index j = 0; j < kQuad; ++j) quad_at(to(top, left + j)).values = Quad{a[j], b[j], c[j], d[j]};
+}
+
+void copy_elements(ConstView from, View to) {
+  for (Index j = 0; j < to.cols; ++j) {
+    for (Index i = 0; i < to.rows; ++i) to(i, j) = from(i, j);
+  }
+}
+
+// From row-major to column-major.
+void transpose(ConstView from, View to) {
+  const Range rows{0, round_down(to.rows, kLine)};
+  const Range cols{0, round_down(to.cols, kLine)};
+  with_wide_vectors([=] {
+    for (Index top = 0; top < rows.end; top += kLine) {
+      const Index next_top = std::min(top + kLine, rows.end - kLine);
+      for (Index left = 0; left < cols.end; left += kLine) {
+        // Every row of `from` and column of `to` is on another page, where the processor does not look ahead.
+        for (Index i = 0; i < kLine; ++i) {
+          __builtin_prefetch(&from(next_top + i, left));
+          __builtin_prefetch(&to(next_top, left + i), 1);
+        }
+        for (const Index i : {top, top + kQuad}) {
+          for (const Index j : {left, left + kQuad}) transpose_square(from, to, i, j);
+        }
+      }
+    }
+  });
+  const Range last_rows{rows.end, to.rows};
+  const Range last_cols{cols.end, to.cols};
+  copy_elements(from.block(last_rows, cols), to.block(last_rows, cols));
+  copy_elements(from.col_block(last_cols), to.col_block(last_cols));
+}
+
+// element_of_state, without a conversion of integers, which few vector units have. Each half of x becomes
+// the end of a number's mantissa; the sum is rounded once, like double(x).
+double element_from_bits(std::uint64_t x) {
+  constexpr double kAboveHigh = 0x1p20;
+  constexpr double kAboveLow = 0x1p-12;
+  const auto high = std::bit_cast<double>(std::bit_cast<std::uint64_t>(kAboveHigh) | x >> 32U);
+  const auto low = std::bit_cast<double>(std::bit_cast<std::uint64_t>(kAboveLow) | (x & 0xffffffffU));
+  return 0.5 - ((high - (kAboveHigh + kAboveLow)) + low);
+}
+
+// In kRegisterColumns columns of a row-major `b`.
+void substitute_in_registers(ConstView l, View b, Index left) {
+  constexpr Index kQuads = kRegisterColumns / kQuad;
+  for (Index i = 1; i < b.rows; ++i) {
+    double* row = &b(i, left);
+    Quad sums[kQuads];
+    for (Index j = 0; j < kQuads; ++j) sums[j] = quad_at(row[j * kQuad]).values;
+    for (Index k = 0; k < i; ++k) {
+      const double* solved = &b(k, left);
+      for (Index j = 0; j < kQuads; ++j) sums[j] -= l(i, k) * quad_at(solved[j * kQuad]).values;
+    }
+    for (Index j = 0; j < kQuads; ++j) quad_at(row[j * kQuad]).values = sums[j];
+  }
+}
+
+void substitute_with_blas(ConstView l, View b) {
   const bool turn = !b.is_column_major();  // then solve X' L' = B'
   const BlasOperand x(b);
   const SerialOpenMp serial;
   cblas_dtrsm(CblasColMajor, turn ? CblasRight : CblasLeft, CblasLower, turn ? CblasTrans : CblasNoTrans,
               CblasUnit, x.stored_rows, x.stored_cols, 1.0, l.data, narrow(l.leading_dimension()), b.data,
               x.leading_dimension);
+}
+
+void solve_diagonal_block(ConstView l, View b) {
+  const Index whole = b.is_row_major() ? round_down(b.cols, kRegisterColumns) : 0;
+  with_wide_vectors([=] {
+    for (Index left = 0; left < whole; left += kRegisterColumns) substitute_in_registers(l, b, left);
+  });
+  if (whole < b.cols) substitute_with_blas(l, b.col_block({whole, b.cols}));
 }
 
 }  // namespace
@@ -68,22 +144,30 @@ void copy(ConstView from, View to) {
     return;
   }
   if (!to.is_column_major() && to.is_row_major()) return copy(from.transposed(), to.transposed());
-  for (Index top = 0; top < to.rows; top += kTransposeEdge) {
-    const Index bottom = std::min(to.rows, top + kTransposeEdge);
-    for (Index j = 0; j < to.cols; ++j) {
-      for (Index i = top; i < bottom; ++i) to(i, j) = from(i, j);
-    }
-  }
+  if (from.is_row_major() && to.is_column_major()) return transpose(from, to);
+  copy_elements(from, to);
 }
 
 void generate(View a, const SystemBlock& block) {
-  std::vector<Jump> jumps(a.cols);
-  for (Index j = 0; j < a.cols; ++j) jumps[j] = block.column_jump(j);
-  for (Index i = 0; i < a.rows; ++i) {
-    const std::uint64_t state = block.row_state(i);
-    double* row = &a(i);
-    for (Index j = 0; j < a.cols; ++j) row[j] = element_of_state(jumps[j](state));
+  // Apart, so that they load as vectors.
+  std::vector<std::uint64_t> multipliers(a.cols);
+  std::vector<std::uint64_t> increments(a.cols);
+  const Jump next_column = Jump::one_step().times(block.n);
+  Jump jump;
+  for (Index j = 0; j < a.cols; ++j) {
+    const bool skips_none = block.cols.processes == 1 || (block.first_col + j) % block.cols.nb != 0;
+    jump = j > 0 && skips_none ? jump.then(next_column) : block.column_jump(j);
+    multipliers[j] = jump.multiplier;
+    increments[j] = jump.increment;
   }
+  with_wide_vectors([&] {
+    for (Index i = 0; i < a.rows; ++i) {
+      const std::uint64_t state = block.row_state(i);
+      double* row = &a(i);
+      for (Index j = 0; j < a.cols; ++j)
+        row[j] = element_from_bits(Jump{multipliers[j], increments[j]}(state));
+    }
+  });
 }
 
 void add_absolute_row_sums(ConstView a, View sums) {
@@ -92,7 +176,19 @@ void add_absolute_row_sums(ConstView a, View sums) {
     for (Index i = 0; i < a.rows; ++i) sums(i) += cblas_dasum(narrow(a.cols), &a(i), 1);
     return;
   }
-  for (Index j = 0; j < a.cols; ++j) {
+  // A thread's part of a column is short, so it takes several at a time to keep the memory busy.
+  constexpr Index kColumnsAtOnce = 8;
+  const Index whole = round_down(a.cols, kColumnsAtOnce);
+  with_wide_vectors([=] {
+    for (Index left = 0; left < whole; left += kColumnsAtOnce) {
+      for (Index i = 0; i < a.rows; ++i) {
+        double sum = sums(i);
+        for (Index j = left; j < left + kColumnsAtOnce; ++j) sum += std::abs(a(i, j));
+        sums(i) = sum;
+      }
+    }
+  });
+  for (Index j = whole; j < a.cols; ++j) {
     for (Index i = 0; i < a.rows; ++i) sums(i) += std::abs(a(i, j));
   }
 }

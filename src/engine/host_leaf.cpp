@@ -1,10 +1,11 @@
 #include "engine/host_leaf.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 #include <tuple>
 
 #include "engine/host_kernels.hpp"
+#include "engine/wide_vectors.hpp"
 
 namespace tandem {
 namespace {
@@ -20,15 +21,24 @@ constexpr Index kStrip = 1024;
 
 // Ignores NaN, which reaches the diagonal or the solution by itself.
 double largest_magnitude(const double* values, Index count) {
-  constexpr Index kLanes = 8;  // independent, so that the compiler vectorises them
-  std::array<double, kLanes> lanes{};
+  constexpr Index kLanes = 4 * host::kQuad;  // independent, so that no comparison waits for the last
   const Index whole = round_down(count, kLanes);
-  for (Index i = 0; i < whole; i += kLanes) {
-    for (Index lane = 0; lane < kLanes; ++lane)
-      lanes[lane] = std::max(lanes[lane], std::abs(values[i + lane]));
-  }
-  for (Index i = whole; i < count; ++i) lanes[0] = std::max(lanes[0], std::abs(values[i]));
-  return *std::max_element(lanes.begin(), lanes.end());
+  double largest = host::with_wide_vectors([=] {
+    host::Quad lanes[kLanes / host::kQuad]{};
+    for (Index i = 0; i < whole;) {
+      for (host::Quad& lane : lanes) {
+        const host::Quad next = host::quad_at(values[i]).values;
+        const host::Quad magnitude = -next > next ? -next : next;
+        lane = magnitude > lane ? magnitude : lane;
+        i += host::kQuad;
+      }
+    }
+    double most = 0;
+    for (const host::Quad& lane : lanes) most = std::max({most, lane[0], lane[1], lane[2], lane[3]});
+    return most;
+  });
+  for (Index i = whole; i < count; ++i) largest = std::max(largest, std::abs(values[i]));
+  return largest;
 }
 
 }  // namespace
@@ -59,17 +69,14 @@ void HostLeaf::search(Index col, Index part) {
       const Range to{col, order_ == Order::Right ? width() : col + 1};
       host::subtract_columns(a_.block(strip, from), a_.block(from, to), a_.block(strip, to));
     }
-    if (largest_magnitude(&a_(top, col), strip.size()) > best.magnitude) best = largest_in(strip, col);
+    const double magnitude = largest_magnitude(&a_(top, col), strip.size());
+    if (magnitude > best.magnitude) best = {magnitude, top};
+  }
+  // So far the row is the top of its strip.
+  if (best.magnitude > 0) {
+    while (std::abs(a_(best.row, col)) != best.magnitude) ++best.row;
   }
   best_[part] = best;
-}
-
-HostLeaf::Largest HostLeaf::largest_in(Range rows, Index col) const {
-  Largest best{0, rows.begin};
-  for (Index row = rows.begin; row < rows.end; ++row) {
-    if (std::abs(a_(row, col)) > best.magnitude) best = {std::abs(a_(row, col)), row};
-  }
-  return best;
 }
 
 void HostLeaf::propose() {

@@ -54,8 +54,6 @@ class HostLeaf {
     Index row = 0;
   };
 
-  [[nodiscard]] Largest largest_in(Range rows, Index col) const;
-
   View a_;
   LeafRows rows_;
   Order order_;
