@@ -64,7 +64,7 @@ struct Tuning {
     }
     return {.narrowest_step = 64,
             .widest_step = 256,
-            .narrowest_chunk = 512,
+            .narrowest_chunk = 1024,
             .widest_chunk = 8192,
             .broadcast_piece = Index{1} << 18,
             .back_solve_block = 512};
