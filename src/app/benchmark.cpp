@@ -191,7 +191,7 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
     job.on_root([&] {
       const bool on_gpu = machine::would_use_gpu(command.site.device);
       const Sweep sweep = complete_sweep(input.sweep, command.overrides, ranks, on_gpu);
-      write_dry_run(OutputFile::standard_output(), provenance, sweep, on_gpu);
+      write_dry_run(OutputFile::standard_output(), provenance, sweep, on_gpu, command.site.threads);
     });
     return ExitCode::Success;
   }

@@ -5,11 +5,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <system_error>
+#include <thread>
 
 #include "campaign/header.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
+#include "lu/layout.hpp"
 
 namespace tandem {
 namespace {
@@ -22,9 +25,27 @@ Index own_bytes() {
   return Index{usage.ru_maxrss} * 1024;
 }
 
+// Each thread that calls OpenBLAS, the driver too, gets a buffer. It is touched as far as the largest tile of
+// an update packs: all of the tile's rows of L, and a block of U.
+Index blas_bytes(const Problem& problem, std::optional<int> given_threads) {
+  constexpr Index kPackedColumns = 512;
+  constexpr Index kWholeBuffer = Index{32} << 20;
+  const Index threads =
+      given_threads ? *given_threads
+                    : std::max<Index>(1, std::thread::hardware_concurrency() / grid_size(problem.grid));
+  const Tuning tuning = Tuning::of(false);
+  const Layout layout(problem, {}, tuning, false, tuning.widest_step);
+  // A narrow chunk is cut in rows alone, and a wide one in squares.
+  const Index chunk = std::min(layout.local_cols / 2, layout.widest_chunk());
+  const auto square_edge = static_cast<Index>(std::sqrt(layout.local_rows * chunk / threads));
+  const Index packed = std::max(layout.local_rows / threads, square_edge) + std::min(chunk, kPackedColumns);
+  return (threads + 1) * std::min(kWholeBuffer, packed * layout.steps.widest() * Index{sizeof(double)});
+}
+
 }  // namespace
 
-void write_dry_run(const OutputFile& output, const Provenance& provenance, const Sweep& sweep, bool on_gpu) {
+void write_dry_run(const OutputFile& output, const Provenance& provenance, const Sweep& sweep, bool on_gpu,
+                   std::optional<int> threads) {
   output.write(run_header(provenance, sweep) + parameter_echo(sweep));
   const Index own = own_bytes();
   output.write(fmt::format(
@@ -35,11 +56,12 @@ void write_dry_run(const OutputFile& output, const Provenance& provenance, const
     Problem problem = sweep.test(index);
     problem.algorithm.lookahead = std::ranges::max(sweep.lookaheads);
     const Memory memory = memory_needed(problem, 0, on_gpu, sharing);
+    const Index packing = on_gpu ? 0 : blas_bytes(problem, threads);
     std::string skipped;
     if (memory.host > sharing.budget.host) skipped = "; over --host-memory, so it would be skipped";
     if (memory.gpu > sharing.budget.gpu) skipped = "; over --gpu-memory, so it would be skipped";
     output.write(fmt::format("  N = {}, NB = {}, {} x {}: {} on the host{}{}\n", problem.n, problem.nb,
-                             problem.grid.p, problem.grid.q, show_bytes(memory.host + own),
+                             problem.grid.p, problem.grid.q, show_bytes(memory.host + packing + own),
                              on_gpu ? fmt::format(", {} on the GPU", show_bytes(memory.gpu)) : "", skipped));
   }
 }
