@@ -113,8 +113,10 @@ ExitCode tune(const Job& job, const TuneCommand& command, tuning::LiveStage& sta
         say(describe_metering(metered.telemetry->power));
     };
     trials.on_trial = [&](const tuning::Choice& choice, int level, const tuning::Sample& sample) {
-      say(added_line(fmt::format("Trial {}, {}: ~{:.1f} GFLOP/s, estimated at level {} of {}", ++count,
-                                 space.describe(choice), sample.gflops, level, trials.top_level())));
+      const std::string power =
+          command.objective.needs_power() ? fmt::format(" at {:.0f} W", sample.watts.value()) : "";
+      say(added_line(fmt::format("Trial {}, {}: ~{:.1f} GFLOP/s{}, estimated at level {} of {}", ++count,
+                                 space.describe(choice), sample.gflops, power, level, trials.top_level())));
     };
   }
 

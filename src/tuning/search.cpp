@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace tandem::tuning {
 namespace {
@@ -18,6 +19,10 @@ constexpr double kLeastNoise = 0.002;
 constexpr double kUnknownNoise = 0.05;
 // No smaller difference is decided by one round.
 constexpr double kSafeDistance = 0.02;
+// If the leader's two trials differ by more, something held up the worse one, and it would flatter the field.
+constexpr double kMostDrift = 0.04;
+// In standard deviations of the other rounds.
+constexpr double kOutlier = 4;
 
 // Halving leaves one of `count` after this many rounds, and the last is the final.
 int rounds_for(std::size_t count) { return static_cast<int>(std::bit_width(count)); }
@@ -30,6 +35,8 @@ Search::Search(Trials& trials, const Objective& objective)
 }
 
 void Search::run() {
+  // Until something has been timed, the costs by which races are planned may be far off.
+  if (kCostMargin * trials_.cost(leader_, 0) <= trials_.seconds_left()) leader_logs_ = time(leader_, 0);
   for (int number = 0; number < kMostRaces; ++number) {
     Field field = combinations();
     for (const Choice& choice : neighbours(false)) {
@@ -43,7 +50,7 @@ void Search::run() {
     race(field, is_short ? left : kPartForARace * left);
   }
   // Even with no rival, the leader's rate and power are worth knowing.
-  if (leader_logs_) return;
+  if (entries_.size() > 1) return;
   int level = trials_.top_level();
   while (level > 0 && round_cost({}, level) > kPartForARace * trials_.seconds_left()) --level;
   play_round({}, level);
@@ -91,8 +98,16 @@ Search::Field Search::combinations() const {
   return field;
 }
 
+bool Search::has_just_timed_leader(int level) const {
+  return latest_ && latest_->choice == leader_ && latest_->level == level;
+}
+
+double Search::opening_cost(int level) const {
+  return has_just_timed_leader(level) ? 0 : trials_.cost(leader_, level);
+}
+
 double Search::round_cost(const Field& field, int level) const {
-  double seconds = 2 * trials_.cost(leader_, level);
+  double seconds = opening_cost(level) + trials_.cost(leader_, level);
   for (const Choice& choice : field) seconds += trials_.cost(choice, level);
   return seconds;
 }
@@ -132,16 +147,19 @@ void Search::race(Field field, double seconds) {
     field = survivors(ranked, level);
     const bool is_last = field.size() <= 1 || round_cost(field, 0) > trials_.seconds_left();
     if (is_last && beats_leader(best)) return promote(best);
-    if (ranked.size() == 1 && !is_better(best, leader_)) return;
+    // A setting that is behind is a worse bet than one that has had no trial.
+    if (!is_better(best, leader_) && (ranked.size() == 1 || untried() > 0)) return;
   }
 }
 
-// The leader opens and closes each round, which cancels a steady drift and shows the noise.
+// The leader opens and closes each round, which cancels a steady drift and shows the noise. One trial
+// may close a round and open the next.
 Search::Field Search::play_round(const Field& field, int level) {
   const double weight = trials_.cost(leader_, level);
   const auto has_time_for = [&](double cost) { return kCostMargin * cost <= trials_.seconds_left(); };
-  if (!has_time_for(weight + (field.empty() ? 0 : trials_.cost(field.front(), level)))) return {};
-  const std::optional<Logs> opening = time(leader_, level);
+  if (!has_time_for(opening_cost(level) + (field.empty() ? 0 : trials_.cost(field.front(), level))))
+    return {};
+  const std::optional<Logs> opening = has_just_timed_leader(level) ? latest_->logs : time(leader_, level);
   if (!opening) return {};
   if (!leader_logs_) leader_logs_ = opening;
 
@@ -153,9 +171,13 @@ Search::Field Search::play_round(const Field& field, int level) {
   const auto closing = has_time_for(trials_.cost(leader_, level)) ? time(leader_, level) : std::nullopt;
   Logs base = *opening;
   if (closing) {
-    squared_noise_ += std::pow(merit(*closing) - merit(base), 2) / 2;
-    ++noise_samples_;
-    base = {(base.rate + closing->rate) / 2, (base.power + closing->power) / 2};
+    const double change = merit(*closing) - merit(base);
+    variances_.push_back(change * change / 2);
+    if (std::abs(change) < kMostDrift) {
+      base = {(base.rate + closing->rate) / 2, (base.power + closing->power) / 2};
+    } else if (change > 0) {
+      base = *closing;
+    }
   }
   if (level >= leader_level_) {
     leader_logs_ = base;
@@ -184,7 +206,10 @@ std::optional<Search::Logs> Search::time(const Choice& choice, int level) {
   ++entry.trials;
   entry.level = std::max(entry.level, level);
   entry.most_watts = std::max(entry.most_watts, sample->watts);
-  return Logs{std::log(sample->gflops), objective_.needs_power() ? std::log(sample->watts.value()) : 0};
+  latest_ = {choice,
+             level,
+             {std::log(sample->gflops), objective_.needs_power() ? std::log(sample->watts.value()) : 0}};
+  return latest_->logs;
 }
 
 // The better half, less those that are clearly behind. Where whole runs are affordable, so is more patience.
@@ -230,11 +255,12 @@ bool Search::is_better(const Choice& first, const Choice& second) const {
 // and what is peculiar to its level.
 double Search::doubt_of(const Choice& choice) const {
   const Entry& entry = entries_.at(choice);
-  constexpr double kVariancePerRound = 1.5;  // its own trial, and the mean of the leader's two
-  const double errors = 1.5 + 2.0 / std::max(1, noise_samples_);
+  // Its own trial, and the mean of the leader's two, which it may share with the rounds beside it.
+  const double variance_per_round = 2 - 0.5 / std::max(1, entry.rounds);
+  const double errors = 1.5 + 2.0 / std::max(1.0, static_cast<double>(variances_.size()));
   return errors * std::max(kLeastNoise, noise().value_or(kUnknownNoise)) *
-             std::sqrt(kVariancePerRound * entry.squared_weights) / entry.weights +
-         trials_.bias(entry.level);
+             std::sqrt(variance_per_round * entry.squared_weights) / entry.weights +
+         trials_.bias(choice, leader_, entry.level);
 }
 
 bool Search::beats_leader(const Choice& choice) const {
@@ -245,8 +271,13 @@ bool Search::beats_leader(const Choice& choice) const {
 }
 
 std::optional<double> Search::noise() const {
-  if (noise_samples_ == 0) return std::nullopt;
-  return std::sqrt(squared_noise_ / noise_samples_);
+  if (variances_.empty()) return std::nullopt;
+  const auto count = static_cast<double>(variances_.size());
+  const double sum = std::accumulate(variances_.begin(), variances_.end(), 0.0);
+  // One disturbed trial must not hide every gain for the rest of the search.
+  const double worst = std::ranges::max(variances_);
+  const double of_others = count > 2 ? (sum - worst) / (count - 1) : worst;
+  return std::sqrt(worst > kOutlier * kOutlier * of_others ? of_others : sum / count);
 }
 
 int Search::untried() const { return static_cast<int>(neighbours(false).size()); }

@@ -27,8 +27,9 @@ class Trials {
   /// How many values each axis has, the weightiest first.
   [[nodiscard]] virtual std::vector<int> axes() const = 0;
   [[nodiscard]] virtual int top_level() const = 0;
-  /// The relative gain that a level may show however often it is repeated, and the real thing may not.
-  [[nodiscard]] virtual double bias(int level) const = 0;
+  /// The relative gain of `choice` over `leader` that a level may show however often it is repeated, and the
+  /// real thing may not.
+  [[nodiscard]] virtual double bias(const Choice& choice, const Choice& leader, int level) const = 0;
   /// The model's rate. None for a choice that cannot run, or would only repeat another.
   [[nodiscard]] virtual std::optional<double> promise(const Choice& choice) const = 0;
   /// The seconds that run() is expected to take.
@@ -90,12 +91,20 @@ class Search {
     bool failed = false;
   };
 
+  struct Trial {
+    Choice choice;
+    int level = 0;
+    Logs logs;
+  };
+
   using Field = std::vector<Choice>;
 
   [[nodiscard]] Field neighbours(bool ruled_out) const;
   [[nodiscard]] Field combinations() const;
   void race(Field field, double seconds);
   [[nodiscard]] Field affordable(const Field& field, double seconds) const;
+  [[nodiscard]] bool has_just_timed_leader(int level) const;
+  [[nodiscard]] double opening_cost(int level) const;
   [[nodiscard]] double round_cost(const Field& field, int level) const;
   /// Returns those that were timed.
   Field play_round(const Field& field, int level);
@@ -117,8 +126,8 @@ class Search {
   std::map<Choice, Entry> entries_;  // all that were timed, and the leader
   std::optional<Logs> leader_logs_;  // in its round at the highest level
   int leader_level_ = 0;
-  double squared_noise_ = 0;  // summed over the samples
-  int noise_samples_ = 0;
+  std::optional<Trial> latest_;
+  std::vector<double> variances_;  // of a trial, as each round showed it
 };
 
 }  // namespace tandem::tuning

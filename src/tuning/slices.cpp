@@ -9,6 +9,7 @@
 #include "lu/steps.hpp"
 #include "model/prediction.hpp"
 #include "model/units.hpp"
+#include "tuning/parameters.hpp"
 
 namespace tandem::tuning {
 namespace {
@@ -22,6 +23,7 @@ constexpr double kLateFrom = 0.4;
 constexpr double kLateOrder = 0.3;
 
 constexpr Index kFewestSteps = 4;           // with fewer, how the first panel starts decides the race
+constexpr Index kOneStep = 1;               // as a column to stop at
 constexpr double kShortestSlice = 0.02;     // seconds
 constexpr double kLargestSlicedPart = 0.7;  // of the whole run, beyond which that is the better buy
 constexpr double kMeteringMargin = 1.5;     // a faster setting must still be metered
@@ -31,6 +33,17 @@ constexpr double kSetUpBytesPerFlop = 0.03;
 constexpr double kFixedSecondsOnGpu = 0.3;
 constexpr double kStaffingSecondsOnGpu = 2;
 
+InputError too_short_to_meter(Index n, double seconds, double metered) {
+  return InputError(
+      fmt::format("N = {} takes some {:.1f} s, and power is metered only over {:g} s; take a larger N", n,
+                  seconds, metered));
+}
+
+Index widest_step(const Target& target, const Problem& problem, Index order) {
+  const Tuning tuning = Tuning::of(target.on_gpu());
+  return Steps({order, problem.nb, problem.grid}, tuning, tuning.widest_step).widest();
+}
+
 }  // namespace
 
 SlicedTrials::SlicedTrials(const Target& target, const Space& space, Stage& stage, const Objective& objective,
@@ -39,17 +52,14 @@ SlicedTrials::SlicedTrials(const Target& target, const Space& space, Stage& stag
       space_(space),
       stage_(stage),
       needs_power_(objective.needs_power()),
+      shortest_metered_seconds_(shortest_metered_seconds),
       staffing_seconds_(target.on_gpu() ? kStaffingSecondsOnGpu : 0) {
   const Choice start(space.sizes().size());
   const Setting plan = space.setting(start);
   const Index n = plan.problem.n;
   const double whole = predict(plan, n);
   const double metered = needs_power_ ? kMeteringMargin * shortest_metered_seconds : 0;
-  if (whole < metered) {
-    throw InputError(
-        fmt::format("N = {} takes some {:.1f} s, and power is metered only over {:g} s; take a larger N", n,
-                    whole, metered));
-  }
+  if (whole < metered) throw too_short_to_meter(n, whole, metered);
 
   const auto part = [&](double of_n) {
     const auto order = static_cast<Index>(of_n * real(n));
@@ -89,17 +99,27 @@ double SlicedTrials::predict(const Choice& choice, const Slice& slice) const {
 }
 
 Index SlicedTrials::columns_lasting(const Setting& setting, Index order, double seconds) const {
-  const Tuning tuning = Tuning::of(target_.on_gpu());
-  const Index step =
-      Steps({order, setting.problem.nb, setting.problem.grid}, tuning, tuning.widest_step).widest();
+  const Index step = widest_step(target_, setting.problem, order);
   Index steps = kFewestSteps;
   while (steps * step < order && predict(setting, order, steps * step) < seconds) steps += 1 + steps / 8;
   return steps * step;
 }
 
+// True if the first panel is the same work, done the same way.
+bool SlicedTrials::start_alike(const Setting& first, const Setting& second, Index order) const {
+  const auto is_equal = [&](const Parameter& parameter) {
+    return parameter.get(first.problem.algorithm) == parameter.get(second.problem.algorithm);
+  };
+  return first.crew == second.crew && first.problem.grid == second.problem.grid &&
+         widest_step(target_, first.problem, order) == widest_step(target_, second.problem, order) &&
+         std::ranges::all_of(algorithm_parameters(), is_equal);
+}
+
 // A slice starts with a panel that nothing hides, and so overrates whatever shortens that wait. Hardly
 // any setting takes away more than half of it.
-double SlicedTrials::bias(int level) const {
+double SlicedTrials::bias(const Choice& choice, const Choice& leader, int level) const {
+  const Slice& first = levels_.at(level).front();
+  if (start_alike(space_.setting(choice), space_.setting(leader), first.order)) return 0;
   const Setting plan = space_.setting(Choice(space_.sizes().size()));
   const auto waiting = [&](const Slice& slice) {
     Problem problem = plan.problem;
@@ -107,7 +127,7 @@ double SlicedTrials::bias(int level) const {
     const model::Prediction time = model::predict(problem, target_.sharing(), target_.figures, slice.columns);
     return (time.panel + time.communication) / time.seconds();
   };
-  return std::max(0.0, waiting(levels_.at(level).front()) - waiting({.order = plan.problem.n})) / 2;
+  return std::max(0.0, waiting(first) - waiting({.order = plan.problem.n})) / 2;
 }
 
 std::optional<double> SlicedTrials::promise(const Choice& choice) const {
@@ -132,17 +152,54 @@ double SlicedTrials::overhead(Index order) const {
 }
 
 double SlicedTrials::cost(const Choice& choice, int level) const {
-  const Crew crew = space_.setting(choice).crew;
+  const Setting setting = space_.setting(choice);
+  const Crew& crew = setting.crew;
   const auto known = slowness_.find(choice);
   // The model knows the launch's threads only.
   const double unknown =
       usual_slowness_ * (crew.threads && !target_.on_gpu() ? space_.threads() / real(*crew.threads) : 1);
+  const double slowness = known == slowness_.end() ? unknown : known->second;
   double seconds = crew == Crew{} ? 0 : 2 * staffing_seconds_;
   for (const Slice& slice : levels_.at(level)) {
-    seconds += (known == slowness_.end() ? unknown : known->second) * predict(choice, slice);
+    seconds += slowness * predict(choice, slice);
+    if (is_cold(setting, slice) && &slice == &levels_.at(level).front())
+      seconds += slowness * predict(setting, slice.order, kOneStep) + overhead(slice.order);
     seconds += (slice.columns ? 1 : 2) * overhead(slice.order);  // the check generates the matrix again
   }
   return seconds;
+}
+
+// The BLAS and MPI map their buffers as they use them. A whole run does not notice that, but a slice would.
+bool SlicedTrials::is_cold(const Setting& setting, const Slice& slice) const {
+  return !target_.on_gpu() && slice.columns && slice.order / setting.problem.grid.p > warm_rows_;
+}
+
+// Lengthens for good a slice that is over too soon for its power to be metered.
+std::optional<Timing> SlicedTrials::time(const Setting& setting, Slice& slice) {
+  Setting sliced = setting;
+  sliced.problem.n = slice.order;
+  if (is_cold(setting, slice)) {
+    warm_rows_ = slice.order / setting.problem.grid.p;
+    stage_.solve(sliced, kOneStep);
+  }
+  for (;;) {
+    const double left = seconds_left();
+    const std::optional<Timing> timing = stage_.solve(sliced, slice.columns);
+    if (!timing) return std::nullopt;
+    const double outside = (left - seconds_left() - timing->seconds) / (slice.columns ? 1 : 2);
+    // The first time also maps the memory, as another grid or NB may have to again.
+    double& usual = overheads_.try_emplace(slice.order, outside).first->second;
+    usual = std::max(outside, (usual + outside) / 2);
+
+    const bool is_too_short = needs_power_ && slice.order == setting.problem.n && !timing->watts &&
+                              timing->seconds < shortest_metered_seconds_;
+    if (!is_too_short) return timing;
+    if (slice.columns.value_or(slice.order) >= slice.order)
+      throw too_short_to_meter(slice.order, timing->seconds, shortest_metered_seconds_);
+    const double stretch = kMeteringMargin * shortest_metered_seconds_ / timing->seconds;
+    slice.columns =
+        columns_lasting(setting, slice.order, stretch * predict(setting, slice.order, slice.columns));
+  }
 }
 
 std::optional<Sample> SlicedTrials::run(const Choice& choice, int level) {
@@ -156,18 +213,10 @@ std::optional<Sample> SlicedTrials::run(const Choice& choice, int level) {
   double estimate = 0;
   double measured = 0;
   double predicted = 0;
-  for (const Slice& slice : levels_.at(level)) {
-    Setting sliced = setting;
-    sliced.problem.n = slice.order;
-    const double left = seconds_left();
-    const std::optional<Timing> timing = stage_.solve(sliced, slice.columns);
+  for (Slice& slice : levels_.at(level)) {
+    const std::optional<Timing> timing = time(setting, slice);
     if (!timing && is_plan) throw InputError("a rank could not allocate memory that was free at the start");
     if (!timing) return std::nullopt;
-    const double outside = (left - seconds_left() - timing->seconds) / (slice.columns ? 1 : 2);
-    // The first time also maps the memory, as another grid or NB may have to again.
-    double& usual = overheads_.try_emplace(slice.order, outside).first->second;
-    usual = std::max(outside, (usual + outside) / 2);
-
     if (slice.order == setting.problem.n) sample.watts = timing->watts;
     const double of_slice = predict(choice, slice);
     estimate += (predict(setting, slice.stands_from) - predict(setting, slice.stands_to)) * timing->seconds /

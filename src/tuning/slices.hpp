@@ -39,7 +39,7 @@ class SlicedTrials final : public Trials {
 
   [[nodiscard]] std::vector<int> axes() const override { return space_.sizes(); }
   [[nodiscard]] int top_level() const override { return static_cast<int>(levels_.size()) - 1; }
-  [[nodiscard]] double bias(int level) const override;
+  [[nodiscard]] double bias(const Choice& choice, const Choice& leader, int level) const override;
   [[nodiscard]] std::optional<double> promise(const Choice& choice) const override;
   [[nodiscard]] double cost(const Choice& choice, int level) const override;
   [[nodiscard]] double seconds_left() const override { return stage_.seconds_left(); }
@@ -63,11 +63,15 @@ class SlicedTrials final : public Trials {
   [[nodiscard]] double predict(const Choice& choice, const Slice& slice) const;
   [[nodiscard]] Index columns_lasting(const Setting& setting, Index order, double seconds) const;
   [[nodiscard]] double overhead(Index order) const;
+  [[nodiscard]] bool start_alike(const Setting& first, const Setting& second, Index order) const;
+  [[nodiscard]] bool is_cold(const Setting& setting, const Slice& slice) const;
+  std::optional<Timing> time(const Setting& setting, Slice& slice);
 
   const Target& target_;
   const Space& space_;
   Stage& stage_;
   bool needs_power_;
+  double shortest_metered_seconds_;
   std::vector<std::vector<Slice>> levels_;
 
   // Learnt from the trials so far, to keep to the budget.
@@ -75,6 +79,8 @@ class SlicedTrials final : public Trials {
   double usual_slowness_ = 1;
   std::map<Index, double> overheads_;  // of a slice, by order: all but the timed part
   double staffing_seconds_;
+
+  Index warm_rows_ = 0;  // the most that a rank has had
 };
 
 }  // namespace tandem::tuning

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <utility>
 
 #include "support/catch.hpp"
 
@@ -29,7 +30,9 @@ class Simulation final : public Trials {
     return sizes;
   }
   [[nodiscard]] int top_level() const override { return 4; }
-  [[nodiscard]] double bias(int level) const override { return level == 0 ? screening_bias : 0; }
+  [[nodiscard]] double bias(const Choice&, const Choice&, int level) const override {
+    return level == 0 ? screening_bias : 0;
+  }
   [[nodiscard]] std::optional<double> promise(const Choice& choice) const override {
     const double rate = 100 * product(promises, choice);
     return rate > 0 ? std::optional(rate) : std::nullopt;
@@ -40,7 +43,7 @@ class Simulation final : public Trials {
   std::optional<Sample> run(const Choice& choice, int level) override {
     left -= cost(choice, level);
     seconds_on[choice] += cost(choice, level);
-    const double rate = 100 * product(rates, choice);
+    const double rate = 100 * product(rates, choice) * std::exchange(first_trials_pace, 1);
     if (rate == 0) return std::nullopt;
     return Sample{rate * std::exp(noise_ * normal_(random_)),
                   1000 * product(watts, choice) + warming * seconds_on[choice]};
@@ -50,6 +53,7 @@ class Simulation final : public Trials {
   Factors promises;
   Factors watts;
   double screening_bias = 0;
+  double first_trials_pace = 1;
   double warming = 0;  ///< watts for each second that a choice has run
   double left;
   std::map<Choice, double> seconds_on;
@@ -98,6 +102,20 @@ TEST_CASE("a gain that may be peculiar to short trials must show in longer ones"
   Simulation simulation({{1, 1.03}}, budget);
   simulation.screening_bias = 0.04;
   CHECK(standings_of(simulation).front().choice == Choice{budget == 8 ? 0 : 1});
+}
+
+TEST_CASE("a short budget goes to untried settings, not to the leader or to a loser") {
+  Simulation simulation({{1, 0.99}, {1, 0.99}, {1, 0.99}, {1, 1.015}}, 12);
+  CHECK(standings_of(simulation).front().choice == Choice{0, 0, 0, 1});
+}
+
+TEST_CASE("one disturbed trial neither flatters a loser nor hides a gain") {
+  Simulation simulation({{1, 0.99}, {1, 0.99}, {1, 1.015}}, 40);
+  simulation.first_trials_pace = 0.88;
+  const std::vector<Standing> standings = standings_of(simulation);
+  CHECK(standings.front().choice == Choice{0, 0, 1});
+  for (const Standing& standing : standings)
+    CHECK(standing.gflops == Approx(100 * product(simulation.rates, standing.choice)));
 }
 
 TEST_CASE("an ample budget is not used up for its own sake") {

@@ -25,7 +25,7 @@ class MadeUpStage final : public Stage {
   [[nodiscard]] double seconds_of(const Setting& setting, std::optional<Index> stop_at_column = {}) const {
     const double pace =
         (setting.problem.algorithm.lookahead == 2 ? 1.4 : 1.5) * 4 / setting.crew.threads.value_or(4);
-    return pace * model::predict(setting.problem, {}, target_.figures, stop_at_column).seconds();
+    return pace / speed * model::predict(setting.problem, {}, target_.figures, stop_at_column).seconds();
   }
 
   void staff(const Crew& crew) override { crew_ = crew; }
@@ -39,6 +39,7 @@ class MadeUpStage final : public Stage {
 
   double left;
   bool meters = true;
+  double speed = 1;
 
  private:
   const Target& target_;
@@ -99,6 +100,7 @@ TEST_CASE("each level estimates the whole run, and costs more than the one befor
   const double whole = tuner.stage.seconds_of(tuner.space.setting(plan));
   double cost = 0;
   for (int level = 0; level <= tuner.trials.top_level(); ++level) {
+    tuner.trials.run(plan, level);  // may include a warm-up
     const double left = tuner.stage.left;
     CHECK(tuner.trials.run(plan, level).value().gflops == Approx(1e-9 * credited_flops(kOrder) / whole));
     CHECK(tuner.trials.cost(plan, level) == Approx(left - tuner.stage.left).epsilon(0.05));
@@ -128,6 +130,29 @@ TEST_CASE("a limit on power costs threads, or leaves no choice") {
   CHECK(holds(outcome_table(limited), "the plan (over the limit)"));
   CHECK_FALSE(Tuner(5000, {.max_watts = 10}).tune().has_choice());
   CHECK_FALSE(Tuner(0, {.max_watts = 1000}).tune().has_choice());
+}
+
+TEST_CASE("only a change to the first panel is suspected of gaining in slices alone") {
+  const Tuner tuner(600);
+  const Names names = tuner.space.searched();
+  const auto bias_of = [&](const std::string& name) {
+    const Choice plan(names.size());
+    Choice choice = plan;
+    choice[std::ranges::find(names, name) - names.begin()] = name == "NB" ? 2 : 1;  // NB 128 keeps the steps
+    return tuner.trials.bias(choice, plan, 0);
+  };
+  CHECK(bias_of("NB") == 0);
+  CHECK(bias_of("RFACT") > 0);
+  CHECK(bias_of("grid") > 0);
+}
+
+TEST_CASE("a machine that outruns its model is still metered, and has its settings raced") {
+  Tuner tuner(40, {.max_watts = 70}, 20'000);
+  tuner.stage.speed = 10;
+  const Outcome outcome = tuner.tune();
+  CHECK(outcome.has_choice());
+  CHECK(outcome.ranking.front().setting.crew.threads.value() < 4);
+  CHECK(tuner.stage.left >= 0);
 }
 
 TEST_CASE("power that cannot be metered is refused") {
