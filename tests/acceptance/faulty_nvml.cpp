@@ -1,6 +1,7 @@
 // The NVML of faulty_parts.cpp's GPUs. With FAULT_ECC a rank's GPU keeps getting errors, and with FAULT_HEAT
-// it is in thermal slowdown.
+// it is in thermal slowdown. With FAULT_WATTS it has a counter of energy, and draws that much.
 #include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
@@ -25,6 +26,14 @@ int nvmlDeviceGetSerial(void*, char* serial, unsigned size) {
 }
 int nvmlDeviceGetTotalEccErrors(void*, int, int, unsigned long long* count) {
   *count = errors += std::getenv("FAULT_ECC") == nullptr ? 0 : 1;
+  return 0;
+}
+int nvmlDeviceGetTotalEnergyConsumption(void*, unsigned long long* millijoules) {
+  const char* const watts = std::getenv("FAULT_WATTS");
+  if (watts == nullptr) return 1;
+  const auto milliseconds =
+      std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+  *millijoules = std::strtoull(watts, nullptr, 10) * milliseconds;
   return 0;
 }
 int nvmlDeviceGetCurrentClocksThrottleReasons(void*, unsigned long long* reasons) {

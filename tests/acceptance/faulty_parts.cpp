@@ -61,6 +61,7 @@ GpuSurvey made_up_gpus() {
                            .name = "Stand-in",
                            .pci_id = fmt::format("0000:e{}:00.0", i),
                            .uuid = fmt::format("GPU-{}", i),
+                           .compute_capability = 90,
                            .memory_bytes = kGpuBytes});
   }
   return survey;

@@ -7,3 +7,5 @@ tandem_test(tuning.policies COMMAND $<TARGET_FILE:tuning_tests>)
 
 tandem_test(tuning.commands COMMAND env XHPL=$<TARGET_FILE:xhpl> MPIEXEC=${MPIEXEC_EXECUTABLE}
   PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/app ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.py)
+tandem_test(tuning.power COMMAND env XHPL=$<TARGET_FILE:faulty_xhpl> FAULTY_NVML=$<TARGET_FILE_DIR:faulty_nvml>
+  PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/app ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/power_test.py)
