@@ -196,7 +196,7 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
         throw InputError(
             "--emulate-fp64 needs a GPU, and there is none here; add --device gpu to size a GPU job");
       const Sweep sweep = complete_sweep(input.sweep, command.overrides, ranks, on_gpu);
-      write_dry_run(OutputFile::standard_output(), provenance, sweep, on_gpu);
+      write_dry_run(OutputFile::standard_output(), provenance, sweep, on_gpu, command.site.threads);
     });
     return ExitCode::Success;
   }
