@@ -76,6 +76,12 @@ void bind_all_threads(const std::vector<int>& cpus) {
   }
 }
 
+// On Linux this holds for one thread. Where it is refused, the run is only slower.
+void give_way() {
+  constexpr int kTenthOfTheWeight = 10;
+  [[maybe_unused]] const int niceness = nice(kTenthOfTheWeight);
+}
+
 std::optional<std::vector<int>> memory_policy_nodes() {
   int mode = MPOL_DEFAULT;
   Mask mask{};

@@ -14,6 +14,9 @@ std::vector<int> thread_cpus();
 void bind_this_thread(const std::vector<int>& cpus);
 void bind_all_threads(const std::vector<int>& cpus);
 
+/// Lowers the calling thread's priority for good, so that it gets a tenth of a CPU that another wants.
+void give_way();
+
 /// The NUMA nodes of the calling thread's memory policy; nothing if it has none, or may not ask.
 std::optional<std::vector<int>> memory_policy_nodes();
 

@@ -45,6 +45,7 @@ struct Proposal {
   RankPlan plan;
   Index nodes = 1;
   bool sets_memory_policy = false;
+  bool shares_drivers_cpu = false;  // with another rank
 };
 
 // Leaves GPUs in the survey only if the run uses them.
@@ -119,6 +120,7 @@ Proposal propose(const Communicator& world, const SiteOptions& options, Devices 
   orders = json::parse(node.broadcast(json(orders).dump(), 0)).get<Orders>();
 
   RankPlan& plan = proposal.plan = orders.ranks[node.rank()];
+  proposal.shares_drivers_cpu = std::ranges::count(orders.ranks, plan.driver_cpu, &RankPlan::driver_cpu) > 1;
   site.cpu_model = orders.cpu_model;
   site.node_memory_bytes = node.reduce(memory, Reduction::Min);
   site.ranks_on_gpu = plan.ranks_on_gpu;
@@ -160,8 +162,11 @@ Site settle(const Communicator& world, const SiteOptions& options) {
 
   site.resources.threads = narrow(std::ssize(plan.compute_cpus));
   site.resources.driver_has_core = plan.driver_has_core;
-  site.resources.bind_thread = [cpus = plan.compute_cpus](int thread) {
+  // Linux would give the thread on the driver's CPU every other time slice, while all ranks wait for a pivot.
+  const int yielding_cpu = proposal.shares_drivers_cpu ? -1 : plan.driver_cpu;
+  site.resources.bind_thread = [cpus = plan.compute_cpus, yielding_cpu](int thread) {
     bind_this_thread({cpus.at(thread)});
+    if (cpus.at(thread) == yielding_cpu) give_way();
   };
   if (site.gpu) site.resources.gpu = site.gpu->ordinal;
   site.notices = merge_notices(world, site.notices, site.node, proposal.nodes);
