@@ -1,5 +1,5 @@
 add_library(tandem_cuda OBJECT
-  blas.cpp cuda_engine.cpp cuda_queue.cpp sm_partition.cpp
+  blas.cpp cuda_engine.cpp cuda_queue.cpp rehearsal.cpp sm_partition.cpp
   emulation_kernels.cu leaf_kernel.cu move_kernels.cu problem_kernels.cu solve_kernel.cu thin_product_kernel.cu)
 # Apart, because its instructions exist on sm_90 and on nothing later.
 add_library(tandem_hopper OBJECT residue_product_kernel.cu)

@@ -1,5 +1,6 @@
 #include "cuda/cuda_queue.hpp"
 
+#include "cuda/rehearsal.hpp"
 #include "engine/blas_shapes.hpp"
 
 namespace tandem::cuda {
@@ -144,6 +145,17 @@ void CudaQueue::scatter_rows(ConstView from, ConstView rows, View to) {
 
 void CudaQueue::pull_pivot_rows(View a, ConstView origins, Index first, View u) {
   launch(u, [=, this] { cuda::pull_pivot_rows(stream(), a, origins, first, u); });
+}
+
+// CUDA loads a kernel at its first launch, and for that waits until the whole GPU is idle: beside a trailing
+// update, the panel, the cores and MPI would stand still for a step. Which kernels cuBLAS takes depends on
+// the shapes, so it is shown a range of those while the stream only records.
+void CudaQueue::load_kernels(Index rows, Index depth) {
+  call([=, this] {
+    const Rehearsal rehearsal(stream());
+    for (const Product& product : typical_products(rows, depth, static_cast<double*>(mailboxes_.memory)))
+      blas_.multiply_subtract(product.a, product.b, product.c);
+  });
 }
 
 void CudaQueue::encode(const Moduli& moduli, const Encoded& rows) {

@@ -35,6 +35,8 @@ class CudaQueue final : public Queue, public IntegerOperations {
   void scatter_rows(ConstView from, ConstView rows, View to) override;
   void pull_pivot_rows(View a, ConstView origins, Index first, View u) override;
 
+  void load_kernels(Index rows, Index depth) override;
+
   [[nodiscard]] IntegerOperations* integer_operations() override { return this; }
   void encode(const Moduli& moduli, const Encoded& rows) override;
   void multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,

@@ -52,6 +52,10 @@ class Queue : public Sequence {
   /// u.rows of those go to `u` instead of `a`; of the rest, only the ones that they leave have changed.
   virtual void pull_pivot_rows(View a, ConstView origins, Index first, View u) = 0;
 
+  /// Prepares for the products of an LU of up to `rows` local rows, in steps of up to `depth`, without doing
+  /// any.
+  virtual void load_kernels(Index /*rows*/, Index /*depth*/) {}
+
   /// Not null if Engine::can_emulate().
   [[nodiscard]] virtual IntegerOperations* integer_operations() { return nullptr; }
 };

@@ -30,6 +30,12 @@ void fit_on_gpu(Layout& layout, Index budget) {
   if (bytes_needed(streamed).gpu < bytes_needed(layout).gpu) layout = streamed;
 }
 
+Layout with_spare_panel(const Layout& layout, Index budget) {
+  Layout roomy = layout;
+  roomy.has_spare_panel = layout.local_rows * layout.steps.widest() <= layout.tuning.spare_panel;
+  return bytes_needed(roomy).gpu <= budget ? roomy : layout;
+}
+
 Index preferred_depth(LayoutPlanner trial) {
   const Tuning& tuning = trial.tuning;
   const Index budget = trial.sharing.budget.gpu;
@@ -96,7 +102,7 @@ Layout LayoutPlanner::plan(double cpu_share) const {
     fit_on_gpu(layout, sharing.budget.gpu);
     const Memory needed = bytes_needed(layout);
     const bool fits = needed.host <= sharing.budget.host && needed.gpu <= sharing.budget.gpu;
-    if (fits || cpu_cols == 0 || sharing.cpu_share) return layout;
+    if (fits || cpu_cols == 0 || sharing.cpu_share) return with_spare_panel(layout, sharing.budget.gpu);
   }
 }
 

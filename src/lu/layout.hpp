@@ -30,6 +30,7 @@ struct Layout {
   Index host_cols = 0;  ///< columns that the host holds beside a GPU
   Index cpu_cols = 0;   ///< the most of those that the cores may update
   Index stream_tile = 0;
+  bool has_spare_panel = false;
   Index gathered_rows = 0;  ///< the same on all ranks
 
   /// True if pivots and rows cross ranks.
@@ -37,7 +38,9 @@ struct Layout {
   [[nodiscard]] bool streams() const { return device_cols < local_cols; }
   /// True if the cores swap the rows of their own columns. Streaming leaves the link no turn for that copy.
   [[nodiscard]] bool cores_swap() const { return cpu_cols > 0 && !exchanges_rows() && !streams(); }
-  [[nodiscard]] Index panel_slots() const { return std::max<Index>(lookahead, 1) + 1; }
+  [[nodiscard]] Index panel_slots() const {
+    return std::max<Index>(lookahead, 1) + (has_spare_panel ? 2 : 1);
+  }
   [[nodiscard]] Index widest_chunk() const {
     return exchanges_rows() ? tuning.widest_exchanged_chunk : tuning.widest_chunk;
   }

@@ -24,6 +24,10 @@ struct Tuning {
   Index widest_chunk = 0;
   Index widest_exchanged_chunk = 4096;
 
+  /// Panels of up to this many elements get one more buffer, so that their chain can run ahead of the
+  /// updates.
+  Index spare_panel = 0;
+
   /// Elements that a ring forwards at a time.
   Index broadcast_piece = Index{1} << 21;
   /// Columns that the back-solve takes at a time.
@@ -67,6 +71,7 @@ struct Tuning {
               .ignores_blocks = true,
               .narrowest_chunk = 2048,
               .widest_chunk = 16384,
+              .spare_panel = Index{1} << 26,
               .back_solve_block = 2048,
               .gathered_rows = 65536,
               .steps_per_comparison = 4};

@@ -13,13 +13,18 @@ struct Reading {
 
 Reading time_product(const Multiplier& multiplier, ConstView a, ConstView b, View c) {
   Queue& queue = multiplier.queue();
-  multiplier.multiply_subtract({a}, b, c);  // loads the kernels
-  const Event begin = queue.stamp();
-  multiplier.multiply_subtract({a}, b, c);
-  const Event end = queue.stamp();
-  queue.finish();
+  // The first loads the kernels, and a moment's disturbance must not turn emulation off.
+  constexpr int kReadings = 4;
+  double seconds = HUGE_VAL;
+  for (int reading = 0; reading < kReadings; ++reading) {
+    const Event begin = queue.stamp();
+    multiplier.multiply_subtract({a}, b, c);
+    const Event end = queue.stamp();
+    queue.finish();
+    seconds = std::min(seconds, end.time() - begin.time());
+  }
   return {1 / effective_depth(c.rows, c.cols, a.cols, false),
-          1e9 * (end.time() - begin.time()) / (2 * static_cast<double>(c.size() * a.cols))};
+          1e9 * seconds / (2 * static_cast<double>(c.size() * a.cols))};
 }
 
 }  // namespace

@@ -150,6 +150,13 @@ std::optional<Layout> Solver::Impl::reserve(const Request& request, const Balanc
   return layout;
 }
 
+// The warm-up has met only the shapes of its own order.
+void Solver::Impl::load_kernels(const Layout& layout) {
+  if (layout.problem.n <= warmed_order_ || layout.local_rows <= loaded_rows_) return;
+  loaded_rows_ = layout.local_rows;
+  queues_.panel->load_kernels(layout.local_rows, layout.steps.widest());
+}
+
 double Solver::Impl::prepare_emulation(const Layout& layout, Balancer& balancer) {
   if (!layout.emulates()) return 0;
   // Also where its result is not used, since it loads the kernels.
@@ -200,6 +207,7 @@ Result Solver::Impl::run(const Request& request) {
   Balancer balancer = balancer_for(request);
   std::optional<Job> job;
   if (const std::optional<Layout> layout = reserve(request, balancer)) {
+    load_kernels(*layout);
     const double break_even = prepare_emulation(*layout, balancer);
     job.emplace(*this, *layout, balancer, break_even, request.traces);
     // Touching the memory maps it. NaN, rather than an earlier test's values, exposes a read too early.

@@ -48,6 +48,7 @@ class Solver::Impl {
   Balancer balancer_for(const Request& request);
   /// Collective. Plans and allocates; ranks that sit out get no layout. Throws std::bad_alloc on all.
   std::optional<Layout> reserve(const Request& request, const Balancer& balancer);
+  void load_kernels(const Layout& layout);
   /// The effective depth from which to emulate. Tells `balancer` of the GPU's emulated rate.
   double prepare_emulation(const Layout& layout, Balancer& balancer);
   void warm_up(const Request& request);
@@ -66,6 +67,7 @@ class Solver::Impl {
 
   Rates rates_;             // 0 until measured
   Index warmed_order_ = 0;  // on this grid
+  Index loaded_rows_ = 0;
 };
 
 }  // namespace tandem
