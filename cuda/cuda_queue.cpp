@@ -147,14 +147,9 @@ void CudaQueue::pull_pivot_rows(View a, ConstView origins, Index first, View u) 
   launch(u, [=, this] { cuda::pull_pivot_rows(stream(), a, origins, first, u); });
 }
 
-// CUDA loads a kernel at its first launch, and for that waits until the whole GPU is idle: beside a trailing
-// update, the panel, the cores and MPI would stand still for a step. Which kernels cuBLAS takes depends on
-// the shapes, so it is shown a range of those while the stream only records.
 void CudaQueue::load_kernels(Index rows, Index depth) {
   call([=, this] {
-    const Rehearsal rehearsal(stream());
-    for (const Product& product : typical_products(rows, depth, static_cast<double*>(mailboxes_.memory)))
-      blas_.multiply_subtract(product.a, product.b, product.c);
+    rehearse_products(stream(), blas_, rows, depth, static_cast<double*>(mailboxes_.memory));
   });
 }
 

@@ -1,26 +1,14 @@
-// For going through the launches of an LU's products without running them.
+// CUDA loads a kernel at its first launch, and for that waits until the whole GPU is idle: beside a trailing
+// update, the panel or the cores would stand still for a step. Which kernels cuBLAS takes depends on the
+// shapes.
 #pragma once
 
-#include <vector>
-
-#include "cuda/status.hpp"
-#include "engine/blas_shapes.hpp"
+#include "cuda/blas.hpp"
 
 namespace tandem::cuda {
 
-/// While it lives, work on the stream is recorded instead of run. Then it is thrown away.
-class Rehearsal {
- public:
-  explicit Rehearsal(cudaStream_t stream);
-  ~Rehearsal();
-  Rehearsal(const Rehearsal&) = delete;
-  Rehearsal& operator=(const Rehearsal&) = delete;
-
- private:
-  cudaStream_t stream_;
-};
-
-/// A range of the shapes in the panels, the solves for U and the updates. All point at `somewhere`.
-std::vector<Product> typical_products(Index rows, Index depth, double* somewhere);
+/// Loads the kernels for a range of the products in an LU of up to `rows` local rows, in steps of up to
+/// `depth`. They are recorded in a graph that never runs, so `somewhere` is neither read nor written.
+void rehearse_products(cudaStream_t stream, Blas& blas, Index rows, Index depth, double* somewhere);
 
 }  // namespace tandem::cuda

@@ -3,7 +3,8 @@
 
 namespace tandem {
 
-/// For Algorithm::moduli. The default is as accurate as FP64; each one less makes errors 14 times larger.
+/// For Algorithm::moduli. The default is as accurate as FP64; each one less makes errors some 14 times
+/// larger.
 inline constexpr int kFewestModuli = 12;
 inline constexpr int kDefaultModuli = 14;
 inline constexpr int kMostModuli = 16;

@@ -91,6 +91,8 @@ void follow_moduli(Record& record) {
   if (record.kind != "run" && record.kind != "resumed" && record.kind != "test") return;
   const int own =
       record.kind == "test" ? moduli_in(record.fields) : moduli_in(record.fields.value("sweep", json()));
+  if (own == 0 && record.fields.at("format_version") == kEmulatedResultsVersion)
+    throw BadRecord("this record's version says that FP64 was emulated, but it has no moduli");
   if (record.kind == "run") record.moduli = own;
   if (own != record.moduli) {
     throw BadRecord(fmt::format("this record has {}, but its run has {}", show_arithmetic(own),

@@ -69,7 +69,7 @@ struct Tuning {
               .widest_streamed_step = 4096,
               .widest_emulated_step = 8192,
               .ignores_blocks = true,
-              .narrowest_chunk = 2048,
+              .narrowest_chunk = 4096,
               .widest_chunk = 16384,
               .spare_panel = Index{1} << 26,
               .back_solve_block = 2048,

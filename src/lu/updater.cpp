@@ -74,7 +74,7 @@ std::vector<Updater::Chunk> Updater::chunks_of(Range cols, Index old_resident_en
   std::vector<Chunk> chunks;
   const auto add = [&](Range part, Queue& queue) {
     for (const Range chunk :
-         cut_in_chunks(cols.intersect(part), layout.tuning.narrowest_chunk, layout.widest_chunk())) {
+         cut_in_chunks(cols.intersect(part), layout.narrowest_chunk(), layout.widest_chunk())) {
       chunks.push_back({chunk, &queue});
     }
   };

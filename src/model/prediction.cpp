@@ -124,8 +124,7 @@ class Walk {
     if (cols.empty()) return {};
     const Index width = step.size();
     const Index rows = rows_below(step);
-    const Index chunks =
-        std::ssize(cut_in_chunks(cols, layout_.tuning.narrowest_chunk, layout_.widest_chunk()));
+    const Index chunks = std::ssize(cut_in_chunks(cols, layout_.narrowest_chunk(), layout_.widest_chunk()));
     const Index chunk = ceil_div(cols.size(), chunks);
     const Index border = cpu_border(layout_, balancer_, cols, rows, width);
 

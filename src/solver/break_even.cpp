@@ -35,7 +35,8 @@ BreakEven measure_break_even(const Layout& layout, const Buffers& buffers, Queue
   const Index depth = std::min(layout.steps.widest(), kMostEmulatedDepth);
   const Range rows{0, std::min(layout.local_rows, layout.tuning.emulated_strip)};
   const Range cols{0, std::min(layout.device_cols, layout.tuning.emulated_strip)};
-  if (rows.empty() || cols.empty() || depth < kDepthRatio) return {.gflops = native_gflops};
+  if (rows.empty() || cols.empty()) return {0, native_gflops};
+  if (depth < kDepthRatio) return {.gflops = native_gflops};
 
   const View a = buffers.panels.column(0).as_column_major(rows.size(), depth);
   const View b = buffers.u.block({0, depth}, cols);

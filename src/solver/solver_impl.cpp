@@ -157,13 +157,18 @@ void Solver::Impl::load_kernels(const Layout& layout) {
   queues_.panel->load_kernels(layout.local_rows, layout.steps.widest());
 }
 
-double Solver::Impl::prepare_emulation(const Layout& layout, Balancer& balancer) {
-  if (!layout.emulates()) return 0;
-  // Also where its result is not used, since it loads the kernels.
-  const BreakEven measured = measure_break_even(layout, workspace_.cut(layout), queues_, gpu_rate());
-  if (balancer.is_fixed()) return tuning_.usual_break_even / (engine_->is_weak() ? kWeakGpuFactor : 1);
-  balancer = Balancer({measured.gflops, rates_.cpu}, std::nullopt, tuning_);
-  return measured.depth;
+double Solver::Impl::prepare_emulation(const std::optional<Layout>& layout, Balancer& balancer) {
+  double break_even = 0;
+  if (layout) {
+    // Also where its result is not used, since it loads the kernels.
+    const BreakEven measured = measure_break_even(*layout, workspace_.cut(*layout), queues_, gpu_rate());
+    const double usual = tuning_.usual_break_even / (engine_->is_weak() ? kWeakGpuFactor : 1);
+    break_even = balancer.is_fixed() ? usual : measured.depth;
+    if (!balancer.is_fixed()) balancer = Balancer({measured.gflops, rates_.cpu}, std::nullopt, tuning_);
+  }
+  // Every process row solves its own copy of a panel's top block, and the copies must round alike.
+  world_.reduce(std::span(&break_even, 1), Reduction::Max);
+  return break_even;
 }
 
 // CUDA loads each kernel, and MPI opens each connection, at its first use.
@@ -206,9 +211,10 @@ Result Solver::Impl::run(const Request& request) {
   enter("the set-up", quiet.setup);
   Balancer balancer = balancer_for(request);
   std::optional<Job> job;
-  if (const std::optional<Layout> layout = reserve(request, balancer)) {
+  const std::optional<Layout> layout = reserve(request, balancer);
+  const double break_even = request.problem.algorithm.moduli > 0 ? prepare_emulation(layout, balancer) : 0;
+  if (layout) {
     load_kernels(*layout);
-    const double break_even = prepare_emulation(*layout, balancer);
     job.emplace(*this, *layout, balancer, break_even, request.traces);
     // Touching the memory maps it. NaN, rather than an earlier test's values, exposes a read too early.
     for (const View part : job->buffers.workspace) queues_.panel->fill(part, std::nan(""));

@@ -49,8 +49,8 @@ class Solver::Impl {
   /// Collective. Plans and allocates; ranks that sit out get no layout. Throws std::bad_alloc on all.
   std::optional<Layout> reserve(const Request& request, const Balancer& balancer);
   void load_kernels(const Layout& layout);
-  /// The effective depth from which to emulate. Tells `balancer` of the GPU's emulated rate.
-  double prepare_emulation(const Layout& layout, Balancer& balancer);
+  /// Collective. The effective depth from which to emulate. Tells `balancer` of the GPU's emulated rate.
+  double prepare_emulation(const std::optional<Layout>& layout, Balancer& balancer);
   void warm_up(const Request& request);
   Result run(const Request& request);
 

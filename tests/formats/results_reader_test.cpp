@@ -60,6 +60,9 @@ TEST_CASE("records have the moduli of their run, and no test has others") {
   CHECK(holds(read(native + test_with("14")).error, "line 2: this record has FP64 emulated with 14 moduli"));
   CHECK(holds(read(emulated + bare_record("test")).error, "line 2: this record has native FP64"));
   CHECK(holds(read(emulated + bare_record("resumed")).error, "line 2: this record has native FP64"));
+  const std::string stripped =
+      R"({"format":"tandem-hpl-results","format_version":2,"record":"run","sweep":{}})";
+  CHECK(holds(read(stripped + '\n').error, "says that FP64 was emulated"));
   for (const char* bad : {"-1", "0.5", "4294967296", "null", R"("14")"})
     CHECK(holds(read(native + test_with(bad)).error, "in the place of a count of moduli"));
 }

@@ -33,7 +33,7 @@ TEST_CASE("Emulation keeps FP64's pivots and residual, and repeats bit for bit",
     CHECK(emulated.pivots == native.pivots);
     CHECK(emulated.check.value_or(Check{.residual = HUGE_VAL})
               .passes(4 * native.check.value_or(Check{}).residual));
-    CHECK(emulated.x != native.x);
+    CHECK((emulated.x != native.x || !position_of(world_rank(), grid)));
     CHECK(emulated.x == solver->solve(request).x);
   }
 }
@@ -48,8 +48,8 @@ TEST_CASE("Emulation's rounding is not taken for a fault", "[emulation]") {
   }
 }
 
-TEST_CASE("Emulation works with any variant, share and memory", "[emulation]") {
-  if (!rig_is_tiny()) return;  // LAPACK would take too long at the sizes where a GPU emulates
+// LAPACK would take too long at the sizes that a GPU emulates with its real tuning.
+TEST_CASE("Emulation works with any variant, share and memory", "[emulation][tiny]") {
   const auto solver = make_solver();
   std::mt19937 random(5);
   int streamed = 0;
@@ -77,6 +77,12 @@ TEST_CASE("Products are emulated only where that is measured to be faster", "[st
   // The stand-in's integer loops are some hundred times slower than its DGEMM, unless that is held back.
   CHECK(require_as_lapack(*make_solver({.stand_in_gflops = 0.004}), system, problem).emulated_share > 0);
   CHECK(require_as_lapack(*make_solver(), system, problem).emulated_share == 0);
+}
+
+TEST_CASE("Ranks emulate alike, even if only one would gain from it", "[several]") {
+  const Problem problem = emulated_problem(grids().at(1));
+  const auto solver = make_solver({.stand_in_gflops = world_rank() == 0 ? 0.004 : 0});
+  CHECK(require_as_lapack(*solver, random_system(problem.n, 7), problem).emulated_share == 0);
 }
 
 TEST_CASE("Emulation is refused on CPUs, and with too few or too many moduli", "[solve][small]") {
