@@ -87,8 +87,10 @@ def grid(bench: Bench) -> None:
     """a rank on each core, as a square grid, against the cores' summed DGEMM rates (1 minute on 16 cores)"""
     alone = ["env", "OPENBLAS_NUM_THREADS=1", *mpirun(len(CORES)), "--bind-to", "core"]
     dgemm = sum(map(float, bench.output_of("cpu-peers", "dgemm", launcher=alone).split()))
-    (test,) = bench.xhpl("-N", 8000 * math.isqrt(len(CORES)), *ON_CPU, launcher=mpirun(len(CORES))).tests
-    table("N", "Grid", "GFLOP/s", "DGEMM", "Ratio")
+    side = math.isqrt(len(CORES))
+    problem = ("-N", 8000 * side, "-P", side, *ON_CPU)
+    (test,) = bench.xhpl(*problem, launcher=mpirun(len(CORES))).tests
+    table("N", "Grid", "GFLOP/s", "DGEMM", "Ratio", "Predicted")
     rate = test["gflops"]
     row(
         test["n"],
@@ -96,6 +98,7 @@ def grid(bench: Bench) -> None:
         f"{rate:.1f}",
         f"{dgemm:.1f}",
         bench.at_least(rate / dgemm, 0.85),
+        bench.against_model(rate, *problem, launcher=mpirun(len(CORES))),
     )
 
 
