@@ -14,6 +14,7 @@
 #include "formats/input_error.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
+#include "machine/launch.hpp"
 #include "tuning/planned_sweep.hpp"
 
 namespace tandem {
@@ -196,7 +197,9 @@ ExitCode execute(const Job& job, const BenchmarkCommand& command) {
         throw InputError(
             "--emulate-fp64 needs a GPU, and there is none here; add --device gpu to size a GPU job");
       const Sweep sweep = complete_sweep(input.sweep, command.overrides, ranks, on_gpu);
-      write_dry_run(OutputFile::standard_output(), provenance, sweep, on_gpu, command.site.threads);
+      const auto threads =
+          command.site.threads ? command.site.threads : machine::omp_threads(machine::current_environment());
+      write_dry_run(OutputFile::standard_output(), provenance, sweep, on_gpu, threads);
     });
     return ExitCode::Success;
   }

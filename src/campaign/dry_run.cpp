@@ -27,12 +27,9 @@ Index own_bytes() {
 
 // Each thread that calls OpenBLAS, the driver too, gets a buffer. It is touched as far as the largest tile of
 // an update packs: all of the tile's rows of L, and a block of U.
-Index blas_bytes(const Problem& problem, std::optional<int> given_threads) {
+Index blas_bytes(const Problem& problem, Index threads) {
   constexpr Index kPackedColumns = 512;
   constexpr Index kWholeBuffer = Index{32} << 20;
-  const Index threads =
-      given_threads ? *given_threads
-                    : std::max<Index>(1, std::thread::hardware_concurrency() / grid_size(problem.grid));
   const Tuning tuning = Tuning::of(false);
   const Layout layout(problem, {}, tuning, false, tuning.widest_step);
   // A narrow chunk is cut in rows alone, and a wide one in squares.
@@ -56,7 +53,10 @@ void write_dry_run(const OutputFile& output, const Provenance& provenance, const
     Problem problem = sweep.test(index);
     problem.algorithm.lookahead = std::ranges::max(sweep.lookaheads);
     const Memory memory = memory_needed(problem, 0, on_gpu, sharing);
-    const Index packing = on_gpu ? 0 : blas_bytes(problem, threads);
+    const Index assumed_threads =
+        threads ? *threads
+                : std::max<Index>(1, std::thread::hardware_concurrency() / grid_size(problem.grid));
+    const Index packing = on_gpu ? 0 : blas_bytes(problem, assumed_threads);
     std::string skipped;
     if (memory.host > sharing.budget.host) skipped = "; over --host-memory, so it would be skipped";
     if (memory.gpu > sharing.budget.gpu) skipped = "; over --gpu-memory, so it would be skipped";

@@ -30,10 +30,15 @@ void fit_on_gpu(Layout& layout, Index budget) {
   if (bytes_needed(streamed).gpu < bytes_needed(layout).gpu) layout = streamed;
 }
 
-Layout with_spare_panel(const Layout& layout, Index budget) {
+bool fits(const Layout& layout, const Memory& budget) {
+  const Memory needed = bytes_needed(layout);
+  return needed.host <= budget.host && needed.gpu <= budget.gpu;
+}
+
+Layout with_spare_panel(const Layout& layout, const Memory& budget) {
   Layout roomy = layout;
   roomy.has_spare_panel = layout.local_rows * layout.steps.widest() <= layout.tuning.spare_panel;
-  return bytes_needed(roomy).gpu <= budget ? roomy : layout;
+  return fits(roomy, budget) ? roomy : layout;
 }
 
 Index preferred_depth(LayoutPlanner trial) {
@@ -100,9 +105,8 @@ Layout LayoutPlanner::plan(double cpu_share) const {
     Layout layout = bare;
     layout.host_cols = layout.cpu_cols = cpu_cols;
     fit_on_gpu(layout, sharing.budget.gpu);
-    const Memory needed = bytes_needed(layout);
-    const bool fits = needed.host <= sharing.budget.host && needed.gpu <= sharing.budget.gpu;
-    if (fits || cpu_cols == 0 || sharing.cpu_share) return with_spare_panel(layout, sharing.budget.gpu);
+    if (fits(layout, sharing.budget) || cpu_cols == 0 || sharing.cpu_share)
+      return with_spare_panel(layout, sharing.budget);
   }
 }
 

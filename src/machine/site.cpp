@@ -163,14 +163,18 @@ Site settle(const Communicator& world, const SiteOptions& options) {
   site.resources.threads = narrow(std::ssize(plan.compute_cpus));
   site.resources.driver_has_core = plan.driver_has_core;
   // Linux would give the thread on the driver's CPU every other time slice, while all ranks wait for a pivot.
-  const int yielding_cpu = proposal.shares_drivers_cpu ? -1 : plan.driver_cpu;
-  site.resources.bind_thread = [cpus = plan.compute_cpus, yielding_cpu](int thread) {
-    bind_this_thread({cpus.at(thread)});
-    if (cpus.at(thread) == yielding_cpu) give_way();
-  };
+  if (!site.gpu && !proposal.shares_drivers_cpu) site.yielding_cpu = plan.driver_cpu;
+  site.resources.bind_thread = thread_binder(site, plan.compute_cpus);
   if (site.gpu) site.resources.gpu = site.gpu->ordinal;
   site.notices = merge_notices(world, site.notices, site.node, proposal.nodes);
   return site;
+}
+
+std::function<void(int)> thread_binder(const Site& site, std::vector<int> cpus) {
+  return [cpus = std::move(cpus), yielding_cpu = site.yielding_cpu](int thread) {
+    bind_this_thread({cpus.at(thread)});
+    if (cpus.at(thread) == yielding_cpu) give_way();
+  };
 }
 
 bool would_use_gpu(Device device) {

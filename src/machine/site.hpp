@@ -43,6 +43,9 @@ struct Site {
   GpuSurvey survey;        ///< with Device::Cpu, only built_with_cuda is filled in
   int ranks_on_gpu = 0;    ///< this one included; they divide its memory. 0 without a GPU
 
+  /// The driver's, if the compute thread there is to give way to it.
+  std::optional<int> yielding_cpu;
+
   std::string host;
   std::string cpu_model;
   int node = 0;  ///< shared by the ranks of one node: 0, 1, ... in the order of their lowest ranks
@@ -56,6 +59,9 @@ struct Site {
 /// Collective. Checks the launch, chooses each rank's GPU, cores and memory, and binds the calling
 /// thread and its memory. Call it once, from the main thread, before making a Solver.
 Site settle(const Communicator& world, const SiteOptions& options);
+
+/// For Resources::bind_thread: puts each compute thread on its one of `cpus`.
+std::function<void(int)> thread_binder(const Site& site, std::vector<int> cpus);
 
 /// Whether a run on this machine would compute on GPUs. Needs no MPI and reports no fault: Device::Gpu
 /// is always true, so that a dry run on a login node can size a GPU job.

@@ -152,9 +152,9 @@ std::optional<Layout> Solver::Impl::reserve(const Request& request, const Balanc
 
 // The warm-up has met only the shapes of its own order.
 void Solver::Impl::load_kernels(const Layout& layout) {
-  if (layout.problem.n <= warmed_order_ || layout.local_rows <= loaded_rows_) return;
-  loaded_rows_ = layout.local_rows;
-  queues_.panel->load_kernels(layout.local_rows, layout.steps.widest());
+  if (layout.problem.n <= warmed_order_) return;
+  const std::pair shape(layout.local_rows, layout.steps.widest());
+  if (std::exchange(loaded_shape_, shape) != shape) queues_.panel->load_kernels(shape.first, shape.second);
 }
 
 double Solver::Impl::prepare_emulation(const std::optional<Layout>& layout, Balancer& balancer) {

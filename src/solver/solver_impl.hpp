@@ -65,9 +65,9 @@ class Solver::Impl {
   TransportChoice transport_;
   std::unique_ptr<GridLinks> links_;
 
-  Rates rates_;             // 0 until measured
-  Index warmed_order_ = 0;  // on this grid
-  Index loaded_rows_ = 0;
+  Rates rates_;                           // 0 until measured
+  Index warmed_order_ = 0;                // on this grid
+  std::pair<Index, Index> loaded_shape_;  // rows and depth
 };
 
 }  // namespace tandem

@@ -4,7 +4,6 @@
 
 #include "formats/sweep.hpp"
 #include "grid/narrow.hpp"
-#include "machine/binding.hpp"
 
 namespace tandem::tuning {
 
@@ -42,7 +41,7 @@ void LiveStage::staff(const Crew& crew) {
   if (crew.threads) resources.threads = *crew.threads;
   if (crew.threads_per_core) {
     resources.threads *= *crew.threads_per_core;
-    resources.bind_thread = [cpus = all_cpus_](int thread) { machine::bind_this_thread({cpus.at(thread)}); };
+    resources.bind_thread = machine::thread_binder(site_, all_cpus_);
   }
   open();
 }

@@ -61,7 +61,7 @@ TEST_CASE("The moduli are coprime, and residues are exact for any 64-bit integer
     CHECK(std::ranges::count_if(moduli.each, [&](const Modulus& other) {
             return std::gcd(modulus.value, other.value) > 1;
           }) == 1);
-    constexpr std::uint32_t kLargestSum = 255 * 255 * kMostEmulatedDepth;
+    constexpr std::uint32_t kLargestSum = kMostEmulatedDepth * 255 * 255;
     for (std::uint32_t sum = kLargestSum - 256; sum <= kLargestSum; ++sum)
       REQUIRE(modulus.reduce(sum) == sum % modulus.value);
     CHECK(std::ranges::all_of(integers, [&](std::int64_t integer) {

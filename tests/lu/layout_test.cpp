@@ -79,6 +79,20 @@ TEST_CASE("What the GPU cannot hold goes to the host, and little more", "[unit]"
   }
 }
 
+TEST_CASE("A spare panel is taken only where it is small and there is room", "[unit]") {
+  const auto layout_within = [](Index n, Index budget) {
+    LayoutPlanner planner{{.n = n, .nb = 1024}, {}, Tuning::of(true), true, {.budget = {kUnlimited, budget}}};
+    planner.agree();
+    return planner.plan(0);
+  };
+  const Layout roomy = layout_within(20000, kUnlimited);
+  const Layout tight = layout_within(20000, bytes_needed(roomy).gpu - 1);
+  CHECK(roomy.panel_slots() == 3);
+  CHECK(tight.panel_slots() == 2);
+  CHECK_FALSE(tight.streams());
+  CHECK(layout_within(60000, kUnlimited).panel_slots() == 2);
+}
+
 TEST_CASE("A measured share yields to the host's budget, and a fixed one does not", "[unit]") {
   LayoutPlanner planner{
       {.n = 40000, .nb = 2048}, {}, Tuning::of(true), true, {.budget = {2 * kGiB, kUnlimited}}};

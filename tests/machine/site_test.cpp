@@ -1,4 +1,6 @@
 // Placement on this machine, on any number of ranks.
+#include <sys/resource.h>
+
 #include <thread>
 
 #include "helpers.hpp"
@@ -28,11 +30,16 @@ TEST_CASE("Threads end up where the plan says") {
   REQUIRE(site.resources.threads == std::ssize(place.compute_cpus));
   for (int thread = 0; thread < site.resources.threads; ++thread) {
     std::string mask;
+    int niceness = 0;
     std::thread([&] {
       site.resources.bind_thread(thread);
+      niceness = getpriority(PRIO_PROCESS, 0);
       mask = mask_in_proc();
     }).join();
     CHECK(mask == std::to_string(place.compute_cpus[thread]));
+    const bool gives_way =
+        thread == 0 && std::ranges::count(placement.ranks, place.driver_cpu, &RankPlace::driver_cpu) == 1;
+    CHECK(niceness == std::min(getpriority(PRIO_PROCESS, 0) + (gives_way ? 10 : 0), PRIO_MAX - 1));
   }
   CHECK(!site.gpu);
   CHECK(site.node == 0);

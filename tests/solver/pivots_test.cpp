@@ -51,6 +51,10 @@ TEST_CASE("Each variant by itself gives LAPACK's pivots", "[solve]") {
   }
 }
 
+TEST_CASE("Ties go to the lowest row in a tall panel too", "[engine]") {
+  require_as_lapack(*make_solver(), tied_system(2200, 5), {.nb = 128});
+}
+
 TEST_CASE("Random mixtures of the variants give LAPACK's pivots", "[solve]") {
   const auto solver = make_solver();
   std::mt19937 random(4);
