@@ -53,6 +53,8 @@ struct Figures {
   Index gpu_bytes = 0;  ///< free for this rank
 
   /// Of the deepest and largest update.
+  bool always_exchanges = false;  ///< Tuning's; not saved
+
   [[nodiscard]] double sustained_gflops() const { return update_gflops.values.back().back(); }
 };
 

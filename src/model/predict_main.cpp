@@ -31,6 +31,7 @@ struct Options {
   std::optional<double> link_gbs;
   std::optional<double> link_latency_us;
   bool direct = false;
+  bool always_exchanges = false;
 };
 
 // Unlike CLI::Range, it refuses NaN.
@@ -78,6 +79,7 @@ void describe(CLI::App& app, Options& options) {
   app.add_option("--link-latency-us", options.link_latency_us, "The network's latency")
       ->check(real_within(0, 1e9));
   app.add_flag("--direct", options.direct, "Messages go from GPU to GPU, not through the host");
+  app.add_flag("--always-exchange", options.always_exchanges, "One process row runs the code for several");
 }
 
 void save_figures(const Figures& figures, const std::string& path) {
@@ -91,6 +93,7 @@ void print_predictions(const Options& options, Figures figures, int ranks) {
   Network& network = figures.network;
   network = {options.link_latency_us.value_or(network.latency_us),
              options.link_gbs.value_or(network.gb_per_s), options.direct || network.direct};
+  figures.always_exchanges = options.always_exchanges;
   const Grid grid{options.p, options.q.value_or(std::max(1, ranks / options.p))};
   if ((grid.p > 1 || grid.q > 1) && network.gb_per_s == 0)
     throw InputError("one rank measures no network: give --link-gbs and --link-latency-us");

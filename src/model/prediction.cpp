@@ -224,6 +224,7 @@ Layout layout_of(const Problem& problem, Position position, const Sharing& shari
   Tuning tuning = Tuning::of(figures.on_gpu);
   if (figures.sustained_gflops() < kLeastGflopsToGather) tuning.gathered_rows = 0;
   if (!figures.network.direct) tuning.gathered_rows /= 2;
+  tuning.always_exchanges = figures.always_exchanges;
 
   LayoutPlanner planner{problem, position, tuning, figures.on_gpu, sharing};
   planner.agree();

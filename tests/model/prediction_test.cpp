@@ -38,6 +38,8 @@ TEST_CASE("Friction is paid for each column that is eliminated, by the kind of g
   figures.friction = {.one_row = 1e6, .several_rows = 2e6};
   CHECK(predict(problem_on(1, 2), kGpuOnly, figures).panel == near(kN));
   CHECK(predict(problem_on(2, 1), kGpuOnly, figures, kOrder / 4).panel == near(kN / 2));
+  figures.always_exchanges = true;
+  CHECK(predict(problem_on(1, 2), kGpuOnly, figures).panel == near(2 * kN));
 }
 
 TEST_CASE("A strong GPU gathers its short panels, and only half as tall ones through the host") {

@@ -9,20 +9,23 @@ from .sharing import GPU_ONLY
 
 
 def exchange(bench: Bench) -> None:
-    """one rank through the code for P > 1, at N = 98304 (30 seconds)"""
+    """one rank through the code for P > 1, at N = 98304 (45 seconds)"""
     direct = bench.baseline("-N", FULL_SIZE, *GPU_ONLY).rate
     exchanged = float(bench.output_of("exchange-alone", FULL_SIZE))
-    table("P = 1, TFLOP/s", "As for P > 1", "Ratio")
-    row(tflops(direct), tflops(exchanged), bench.at_least(exchanged / direct, 0.96))
+    table("P = 1, TFLOP/s", "As for P > 1", "Ratio", "Predicted, GFLOP/s")
+    predicted = bench.against_model(exchanged, "-N", FULL_SIZE, *GPU_ONLY, "--always-exchange", "--direct")
+    row(tflops(direct), tflops(exchanged), bench.at_least(exchanged / direct, 0.96), predicted)
 
 
 def transports(bench: Bench) -> None:
-    """two ranks on one GPU against one, at N = 65536; needs a CUDA-aware mpirun (20 seconds)"""
+    """two ranks on one GPU against one, at N = 65536; needs a CUDA-aware mpirun (1 minute)"""
     alone = bench.xhpl("-N", 65536, *GPU_ONLY, launcher=mpirun(1)).rate
-    table("Transport", "1 x 2, TFLOP/s", "One rank", "Ratio")
-    for transport, target in (("cuda-mpi", 0.85), ("staged", 0)):
-        rate = bench.xhpl("-N", 65536, *GPU_ONLY, "--transport", transport, launcher=mpirun(2)).rate
-        row(transport, tflops(rate), tflops(alone), bench.at_least(rate / alone, target))
+    table("Transport", "1 x 2, TFLOP/s", "One rank", "Ratio", "Predicted, GFLOP/s")
+    problem = ("-N", 65536, *GPU_ONLY)
+    for transport, target, path in (("cuda-mpi", 0.85, ["--direct"]), ("staged", 0, [])):
+        rate = bench.xhpl(*problem, "--transport", transport, launcher=mpirun(2)).rate
+        predicted = bench.against_model(rate, *problem, *path, launcher=mpirun(2))
+        row(transport, tflops(rate), tflops(alone), bench.at_least(rate / alone, target), predicted)
 
 
 def grids(bench: Bench) -> None:
@@ -63,7 +66,7 @@ def two_nodes(*options: str) -> list[str]:
 
 
 def slow_link(bench: Bench) -> None:
-    """two nodes of one core, on a link where the traffic alone takes half the time; as root (4 minutes)"""
+    """two nodes of one core, on a link where the traffic alone takes half the time; as root (10 minutes)"""
     n = 8000
     sides = ["On the slow link", "Ratio"]
     table("Grid", "Link, Mbit/s", "GFLOP/s", *sides, "Predicted", "hpcc", *sides)
