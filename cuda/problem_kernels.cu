@@ -18,7 +18,8 @@ __global__ void __launch_bounds__(kThreads) generate_kernel(View a, SystemBlock 
   __syncthreads();
   if (col >= a.cols) return;
   const Jump jump = block.column_jump(col);
-  for (int i = 0; i < kThreads && top + i < a.rows; ++i) a(top + i, col) = element_of_state(jump(states[i]));
+  for (int i = 0; i < kThreads && top + i < a.rows; ++i)
+    a(top + i, col) = 0.5 - __ull2double_rn(jump(states[i])) * 0x1p-64;
 }
 
 // `kLanes` threads share a row. No atomics, so the sums are the same in every run.

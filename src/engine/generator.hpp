@@ -49,11 +49,4 @@ struct SystemBlock {
   }
 };
 
-constexpr double element_of_state(std::uint64_t x) {
-  // Two exact halves and one rounding give double(x), without the branch that x86 needs for it.
-  const auto high = static_cast<double>(static_cast<std::uint32_t>(x >> 32U));
-  const auto low = static_cast<double>(static_cast<std::uint32_t>(x));
-  return 0.5 - (high * 0x1p-32 + low * 0x1p-64);
-}
-
 }  // namespace tandem

@@ -83,7 +83,7 @@ void transpose(ConstView from, View to) {
   copy_elements(from.col_block(last_cols), to.col_block(last_cols));
 }
 
-// element_of_state, without a conversion of integers, which few vector units have. Each half of x becomes
+// 0.5 - x / 2^64, without a conversion of integers, which few vector units have. Each half of x becomes
 // the end of a number's mantissa; the sum is rounded once, like double(x).
 double element_from_bits(std::uint64_t x) {
   constexpr double kAboveHigh = 0x1p20;
