@@ -19,6 +19,9 @@ constexpr double kLargestUrgentTile = 2e8;
 constexpr double kLargestBulkTile = 1e10;
 // Tile edges are multiples of this, which suits the cache lines and every OpenBLAS kernel's unrolling.
 constexpr Index kTileUnit = 48;
+// Against a column of U: OpenBLAS reads L in short runs, which the processor does not fetch ahead.
+constexpr Index kCostOfPackingL = 3;
+constexpr Index kThreadsPerQuarteredTile = 4;
 // A leaf's threads meet after every column, which is worth it only with this many elements each.
 constexpr Index kLeafElementsPerPart = 16384;
 
@@ -30,6 +33,18 @@ double work_of_product(ConstView a, ConstView c) {
   return 2 * static_cast<double>(c.size()) * static_cast<double>(a.cols) + work_of_moving(a) / 2;
 }
 
+// The thread on the driver's core takes its tiles from the end. It stands still while the driver works, and
+// with a whole tile it would keep all the others waiting.
+void quarter_last_tiles(std::vector<Tile>& tiles, Index count) {
+  const auto first = tiles.end() - std::min(count, std::ssize(tiles));
+  const std::vector<Tile> last(first, tiles.end());
+  tiles.erase(first, tiles.end());
+  for (const auto& [rows, cols] : last) {
+    for (const Tile& part : cut_in_tiles(rows.size(), cols.size(), 4))
+      tiles.push_back({part.rows.from(-rows.begin), part.cols.from(-cols.begin)});
+  }
+}
+
 }  // namespace
 
 std::vector<Tile> cut_in_tiles(Index rows, Index cols, Index count) {
@@ -37,7 +52,9 @@ std::vector<Tile> cut_in_tiles(Index rows, Index cols, Index count) {
   const Index most_across = std::min(count, ceil_div(cols, kTileUnit));
   Index across = 1;
   for (Index other = 2; other <= most_across; ++other) {
-    const auto packed = [&](Index parts) { return rows * parts + cols * ceil_div(count, parts); };
+    const auto packed = [&](Index parts) {
+      return kCostOfPackingL * rows * parts + cols * ceil_div(count, parts);
+    };
     if ((count % other == 0 || other == most_across) && packed(other) < packed(across)) across = other;
   }
   const Index down = std::min(most_down, ceil_div(count, across));
@@ -118,7 +135,8 @@ void HostQueue::multiply_subtract(ConstView a, ConstView b, View c) {
   if (c.empty() || a.cols == 0) return;
   const Index count = tiles_for(work_of_product(a, c));
   if (count == 0) return call([=] { host::multiply_subtract(a, b, c); });
-  const std::vector<Tile> tiles = cut_in_tiles(c.rows, c.cols, count);
+  std::vector<Tile> tiles = cut_in_tiles(c.rows, c.cols, count);
+  if (priority_ > Priority::Prepare) quarter_last_tiles(tiles, threads() / kThreadsPerQuarteredTile);
   parallel(std::ssize(tiles), [=](Index which) {
     const auto [rows, cols] = tiles[which];
     host::multiply_subtract(a.row_block(rows), b.col_block(cols), c.block(rows, cols));

@@ -13,8 +13,8 @@ struct Tile {
   Range cols;
 };
 
-/// Cuts `rows` x `cols` in `count` or a few more tiles, as square as they can be: each packs its own
-/// operands. The edges depend on the arguments alone, so results do not depend on who runs which tile.
+/// Cuts `rows` x `cols` in `count` or a few more tiles, in the shape that costs least to pack: each packs its
+/// own operands. The edges depend on the arguments alone, so results do not depend on who runs which tile.
 std::vector<Tile> cut_in_tiles(Index rows, Index cols, Index count);
 
 class HostQueue : public Queue {

@@ -19,7 +19,7 @@ constexpr double kReserveBesideGpu = 2e-3;
 }  // namespace
 
 TileJob::TileJob(Priority priority, Index tiles, std::function<void(Index)> run)
-    : priority_(priority), run_(std::move(run)), tiles_(tiles), unfinished_(tiles) {}
+    : priority_(priority), run_(std::move(run)), open_{0, tiles}, unfinished_(tiles) {}
 
 bool TileJob::finished() const {
   if (unfinished_ > 0) return false;
@@ -99,7 +99,7 @@ void WorkerPool::share_drivers_core() {
     driver_asleep_.wait(lock, [&] { return stopping_ || (!driver_awake_ && !open_jobs_.empty()); });
     if (stopping_) return;
     first_worker_busy_ = true;
-    run_tile(lock);
+    run_tile(lock, Take::Last);
     first_worker_busy_ = false;
   }
 }
@@ -122,10 +122,10 @@ void WorkerPool::spin(Index part) {
   }
 }
 
-void WorkerPool::run_tile(Lock& lock) {
+void WorkerPool::run_tile(Lock& lock, Take take) {
   const std::shared_ptr<TileJob> job = open_jobs_.front();
-  const Index tile = job->next_tile_++;
-  if (job->next_tile_ == job->tiles_) {
+  const Index tile = take == Take::First ? job->open_.begin++ : --job->open_.end;
+  if (job->open_.empty()) {
     open_jobs_.erase(open_jobs_.begin());
     publish_open_jobs();
   }

@@ -12,6 +12,7 @@
 
 #include "engine/fork_join.hpp"
 #include "engine/host_kernels.hpp"
+#include "grid/range.hpp"
 #include "tandem/hardware.hpp"
 
 namespace tandem {
@@ -36,15 +37,15 @@ class TileJob {
   friend class WorkerPool;
   Priority priority_;
   std::function<void(Index)> run_;
-  Index tiles_;
-  Index next_tile_ = 0;
+  Range open_;  // the tiles that no thread has taken
   std::atomic<Index> unfinished_;
   std::exception_ptr failure_;
 };
 
 /// Runs the most urgent tiles first. The driver helps with urgent ones. If it has no core of its own
 /// it stands in for worker 0, which takes new tiles only while the driver sleeps: that reserves a core
-/// for the panel exactly as long as one is due.
+/// for the panel exactly as long as one is due. Worker 0 then takes a job's last tiles, so put small ones
+/// there.
 class WorkerPool {
  public:
   explicit WorkerPool(const Resources& resources);
@@ -89,7 +90,8 @@ class WorkerPool {
   void share_drivers_core();
   void spin(Index part);
   [[nodiscard]] bool is_reserved(Index part) const;
-  void run_tile(Lock& lock);
+  enum class Take { First, Last };
+  void run_tile(Lock& lock, Take take = Take::First);
   void publish_open_jobs();
   void set_driver_awake(bool awake);
   void stop();

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 
+#include "engine/host_engine.hpp"
 #include "support/bench.hpp"
 #include "support/catch.hpp"
 #include "support/rig.hpp"
@@ -44,6 +45,21 @@ TEST_CASE("OpenBLAS is single-threaded while there are workers", "[unit]") {
   }
   CHECK(openblas_get_num_threads() == 2);
   openblas_set_num_threads(before);
+}
+
+TEST_CASE("However many threads share an update, each element gets it once", "[unit]") {
+  WorkerPool pool({.threads = GENERATE(1, 4, 9, 16)});
+  Scheduler scheduler(pool, false);
+  HostQueue queue(scheduler, pool, Priority::Bulk);
+  constexpr Index kDepth = 64;
+  const auto [rows, cols] = GENERATE(std::pair<Index, Index>{1001, 703}, std::pair<Index, Index>{40, 9000});
+  std::vector<double> ones(kDepth * std::max(rows, cols), 1);
+  std::vector<double> c(rows * cols);
+  const View operands = View::vector(ones.data(), std::ssize(ones));
+  queue.multiply_subtract(operands.as_column_major(rows, kDepth), operands.as_row_major(kDepth, cols),
+                          View::vector(c.data(), rows * cols).as_row_major(rows, cols));
+  queue.finish();
+  CHECK(std::ranges::count(c, -kDepth) == rows * cols);
 }
 
 TEST_CASE("Copies and products work between any layouts", "[engine][small]") {
