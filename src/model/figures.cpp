@@ -6,6 +6,7 @@
 
 #include "formats/hpl_dat.hpp"
 #include "formats/input_error.hpp"
+#include "model/units.hpp"
 
 namespace tandem::model {
 
@@ -45,6 +46,14 @@ void validate(const Figures& figures) {
 }
 
 }  // namespace
+
+void Network::carry_over(const TransportChoice& transport) {
+  for (const TransportTrial& trial : transport.trials) {
+    if (trial.transport != transport.used || trial.transport == Transport::Staged) continue;
+    direct = true;
+    if (trial.bytes_per_second > 0) gb_per_s = trial.bytes_per_second / kGiga;
+  }
+}
 
 std::string to_json_text(const Figures& figures) { return nlohmann::json(figures).dump(1) + '\n'; }
 

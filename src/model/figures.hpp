@@ -5,6 +5,7 @@
 
 #include "model/table.hpp"
 #include "tandem/index.hpp"
+#include "tandem/transport.hpp"
 
 namespace tandem::model {
 
@@ -25,6 +26,9 @@ struct Network {
   double latency_us = 0;
   double gb_per_s = 0;  ///< each way; 0 if unknown
   bool direct = false;  ///< a GPU's messages do not pass through the host
+
+  /// A direct transport brings its own bandwidth, which may be far from that of MPI between hosts.
+  void carry_over(const TransportChoice& transport);
 };
 
 /// What a solve on CPUs loses beyond its kernels and messages, in microseconds per column: threads that
@@ -52,9 +56,9 @@ struct Figures {
   double cores_gflops = 0;
   Index gpu_bytes = 0;  ///< free for this rank
 
-  /// Of the deepest and largest update.
   bool always_exchanges = false;  ///< Tuning's; not saved
 
+  /// Of the deepest and largest update.
   [[nodiscard]] double sustained_gflops() const { return update_gflops.values.back().back(); }
 };
 

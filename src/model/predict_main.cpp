@@ -25,6 +25,7 @@ struct Options {
   std::optional<double> cpu_share;
   std::string gpu_memory;
   machine::SiteOptions site;
+  std::string transport = "auto";
 
   std::string save_file;
   std::string machine_file;
@@ -74,6 +75,9 @@ void describe(CLI::App& app, Options& options) {
       ->check(CLI::IsMember(devices))
       ->excludes(file);
   app.add_option("--threads", options.site.threads, "Compute threads per rank")->check(count)->excludes(file);
+  app.add_option("--transport", options.transport, "Between GPUs, as in xhpl (auto)")
+      ->check(CLI::IsMember(std::vector<std::string>(kTransportNames.begin(), kTransportNames.end())))
+      ->excludes(file);
   app.add_option("--link-gbs", options.link_gbs, "The network's GB/s per rank, each way")
       ->check(real_within(1e-6, 1e9));
   app.add_option("--link-latency-us", options.link_latency_us, "The network's latency")
@@ -117,14 +121,19 @@ void print_predictions(const Options& options, Figures figures, int ranks) {
   }
 }
 
+Figures measure_machine(const Communicator& world, const Options& options) {
+  machine::Site site = machine::settle(world, options.site);
+  site.resources.transport = transport_named(options.transport).value();
+  const TransportChoice transport = Solver(world.handle(), site.resources).transport();
+  Figures figures = measure(world, site, SolverParts::standard(world.handle(), site.resources));
+  figures.network.carry_over(transport);
+  return figures;
+}
+
 void execute(const Job& job, const Options& options) {
   const bool measures = options.machine_file.empty();
   if (options.orders.empty() && options.save_file.empty()) throw InputError("give -N, or --save");
-  Figures figures;
-  if (measures) {
-    const machine::Site site = machine::settle(job.world(), options.site);
-    figures = measure(job.world(), site, SolverParts::standard(job.world().handle(), site.resources));
-  }
+  Figures figures = measures ? measure_machine(job.world(), options) : Figures{};
   job.on_root([&] {
     if (!measures) figures = read_figures(options.machine_file);
     if (!options.save_file.empty()) save_figures(figures, options.save_file);

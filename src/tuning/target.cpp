@@ -6,7 +6,6 @@
 #include "campaign/memory_budget.hpp"
 #include "model/measurement.hpp"
 #include "model/nominal.hpp"
-#include "model/units.hpp"
 
 namespace tandem::tuning {
 namespace {
@@ -53,11 +52,7 @@ Target with_figures(const std::vector<RankInfo>& ranks, const Limits& limits,
                 .cpu_share = limits.cpu_share,
                 .figures = std::move(figures)};
   assume_network(target);
-  for (const TransportTrial& trial : transport.trials) {
-    if (trial.transport != transport.used || trial.transport == Transport::Staged) continue;
-    target.figures.network.direct = true;
-    if (trial.bytes_per_second > 0) target.figures.network.gb_per_s = trial.bytes_per_second / model::kGiga;
-  }
+  target.figures.network.carry_over(transport);
   return target;
 }
 

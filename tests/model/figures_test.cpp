@@ -23,6 +23,18 @@ TEST_CASE("Figures survive their file") {
   CHECK(to_json_text(read) == to_json_text(figures));
 }
 
+TEST_CASE("The network has the bandwidth of the direct transport that was chosen") {
+  const std::vector<TransportTrial> trials{
+      {Transport::Staged, 5e9}, {Transport::CudaMpi, 160e9}, {Transport::Nccl, 1e9}};
+  Network network{.gb_per_s = 8};
+  network.carry_over({Transport::Staged, trials});
+  CHECK_FALSE(network.direct);
+  CHECK(network.gb_per_s == 8);
+  network.carry_over({Transport::CudaMpi, trials});
+  CHECK(network.direct);
+  CHECK(network.gb_per_s == 160);
+}
+
 TEST_CASE("Impossible figures are refused") {
   CHECK_THROWS_AS(from_json_text("{"), std::runtime_error);
   CHECK_THROWS_AS(from_json_text("{}"), std::runtime_error);

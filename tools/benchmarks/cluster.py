@@ -21,10 +21,10 @@ def transports(bench: Bench) -> None:
     """two ranks on one GPU against one, at N = 65536; needs a CUDA-aware mpirun (1 minute)"""
     alone = bench.xhpl("-N", 65536, *GPU_ONLY, launcher=mpirun(1)).rate
     table("Transport", "1 x 2, TFLOP/s", "One rank", "Ratio", "Predicted, GFLOP/s")
-    problem = ("-N", 65536, *GPU_ONLY)
-    for transport, target, path in (("cuda-mpi", 0.85, ["--direct"]), ("staged", 0, [])):
-        rate = bench.xhpl(*problem, "--transport", transport, launcher=mpirun(2)).rate
-        predicted = bench.against_model(rate, *problem, *path, launcher=mpirun(2))
+    for transport, target in (("cuda-mpi", 0.85), ("staged", 0)):
+        problem = ("-N", 65536, *GPU_ONLY, "--transport", transport)
+        rate = bench.xhpl(*problem, launcher=mpirun(2)).rate
+        predicted = bench.against_model(rate, *problem, launcher=mpirun(2))
         row(transport, tflops(rate), tflops(alone), bench.at_least(rate / alone, target), predicted)
 
 
