@@ -83,6 +83,13 @@ Layout::Layout(const Problem& whole, Position position, const Tuning& sizes, boo
       lookahead(steps.count_up_to(std::min(whole.algorithm.lookahead, kMostLookahead))),
       device_cols(local_cols) {}
 
+std::vector<Range> Layout::chunks_of(Range local) const {
+  // An exchange of rows needs a second chunk to hide behind.
+  const Index narrowest = std::min(tuning.narrowest_chunk, widest_chunk() / 2);
+  return cut_in_chunks(local,
+                       std::clamp(local.size() / tuning.columns_per_chunk_column, narrowest, widest_chunk()));
+}
+
 TileShape Layout::emulated_tiles() const {
   // Small steps get small tiles, so that the workspace shrinks with the depth.
   const Index most = std::min(2 * steps.widest(), problem.n + 1);

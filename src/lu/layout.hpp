@@ -41,11 +41,10 @@ struct Layout {
   [[nodiscard]] Index panel_slots() const {
     return std::max<Index>(lookahead, 1) + (has_spare_panel ? 2 : 1);
   }
-  /// An exchange of rows needs a second chunk to hide behind.
-  [[nodiscard]] Index narrowest_chunk() const { return std::min(tuning.narrowest_chunk, widest_chunk() / 2); }
   [[nodiscard]] Index widest_chunk() const {
     return exchanges_rows() ? tuning.widest_exchanged_chunk : tuning.widest_chunk;
   }
+  [[nodiscard]] std::vector<Range> chunks_of(Range local) const;
   [[nodiscard]] bool emulates() const { return on_gpu && problem.algorithm.moduli > 0; }
   /// Two for the updates, the panel's and U's; and two more for streamed columns.
   [[nodiscard]] Index emulating_queues() const { return !emulates() ? 0 : streams() ? 6 : 4; }

@@ -108,7 +108,7 @@ void broadcast(const Context& context, const Panel& panel) {
 Panel::Panel(const Context& context, Range columns, Index step_number)
     : step(columns),
       slot(step_number % context.layout.panel_slots()),
-      owner(panel_owner(context.layout.cols, columns, step_number)),
+      owner(panel_owner(context.layout.cols, columns)),
       top(context.layout.rows.local_of_global(columns)),
       below{top.end, context.layout.local_rows} {
   const Index rows = width() + below.size();

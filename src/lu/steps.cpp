@@ -1,6 +1,7 @@
 #include "lu/steps.hpp"
 
 #include <bit>
+#include <numeric>
 
 namespace tandem {
 namespace {
@@ -51,13 +52,22 @@ Index Steps::end_of_step_before(Index column) const {
   return end;
 }
 
-int panel_owner(const Axis& cols, Range step, Index number) {
-  const bool within_one_block = step.begin / cols.nb == (step.end - 1) / cols.nb;
-  return within_one_block ? cols.owner_of_global(step.begin) : static_cast<int>(number % cols.processes);
+Index widest_step(const Problem& problem, bool on_gpu) {
+  const Tuning tuning = Tuning::of(on_gpu);
+  return Steps(problem, tuning, tuning.widest_step).widest();
 }
 
-std::vector<Range> cut_in_chunks(Range cols, Index narrowest, Index widest) {
-  const Index width = std::clamp(power_of_two_up_to(cols.size() / 2), std::min(narrowest, widest), widest);
+int panel_owner(const Axis& cols, Range step) {
+  // The first blocks of equal steps come round to the same process columns after a lap. If a lap leaves some
+  // columns out, the next lap takes each step's next block.
+  const Index blocks = blocks_in(step, cols.nb);
+  const Index first = step.begin / cols.nb;
+  const Index lap = first / std::lcm(blocks, Index{cols.processes});
+  return cols.owner_of_global((first + lap % std::gcd(blocks, Index{cols.processes})) * cols.nb);
+}
+
+std::vector<Range> cut_in_chunks(Range cols, Index at_most) {
+  const Index width = power_of_two_up_to(at_most);
   std::vector<Range> chunks;
   for (Index begin = cols.begin; begin < cols.end; begin = chunks.back().end) {
     const Index cut = round_up(begin + 1, width);

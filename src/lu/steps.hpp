@@ -32,12 +32,17 @@ class Steps {
   bool ignores_blocks_;
 };
 
-/// The process column that factors the panel of step `number`. Where the step's columns have several
-/// owners, they send them to one that changes from step to step.
-int panel_owner(const Axis& cols, Range step, Index number);
+/// With the usual tuning, where the matrix is neither streamed nor emulated.
+Index widest_step(const Problem& problem, bool on_gpu);
 
-/// Cuts local columns in chunks at multiples of a power of two. From step to step the cuts stay or
-/// multiply, so that a chunk waits for one chunk of the step before, not for two.
-std::vector<Range> cut_in_chunks(Range cols, Index narrowest, Index widest);
+constexpr Index blocks_in(Range step, Index nb) { return (step.end - 1) / nb - step.begin / nb + 1; }
+
+/// The process column that factors a step's panel. It owns one of the step's blocks, and is sent the others.
+/// All process columns get the same number of turns.
+int panel_owner(const Axis& cols, Range step);
+
+/// Cuts local columns in chunks at multiples of a power of two, which is `at_most` that wide. From step to
+/// step the cuts stay or multiply, so that a chunk waits for one chunk of the step before, not for two.
+std::vector<Range> cut_in_chunks(Range cols, Index at_most);
 
 }  // namespace tandem

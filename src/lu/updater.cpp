@@ -73,10 +73,7 @@ std::vector<Updater::Chunk> Updater::chunks_of(Range cols, Index old_resident_en
   const Queues& queues = context_.queues;
   std::vector<Chunk> chunks;
   const auto add = [&](Range part, Queue& queue) {
-    for (const Range chunk :
-         cut_in_chunks(cols.intersect(part), layout.narrowest_chunk(), layout.widest_chunk())) {
-      chunks.push_back({chunk, &queue});
-    }
+    for (const Range chunk : layout.chunks_of(cols.intersect(part))) chunks.push_back({chunk, &queue});
   };
   if (layout.exchanges_rows()) {
     add(cols, *queues.prepare);  // the same chunks in the same order as the ranks above and below

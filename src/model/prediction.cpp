@@ -106,13 +106,15 @@ class Walk {
     const double messages = traffic_.exchange(step, cols) + panel_messages;
     const Urgent chain = look_ahead + panel + Urgent::delay(messages);
 
-    const double start = std::max(panel_at_next_, update_ends_[(number + 1) % layout_.panel_slots()]);
+    // The columns of a merged panel are not all on the first process column that the broadcast reaches.
+    const double arrived = blocks_in(next, layout_.cols.nb) == 1 ? panel_at_next_ : panel_everywhere_;
+    const double start = std::max(arrived, update_ends_[(number + 1) % layout_.panel_slots()]);
     const Update update = plan_update(step, next.end);
     const double beside = chain.part_beside(std::max(0.0, clock() - start) + update.seconds());
 
     await_panel(update);
     const double my_part = real(layout_.cols.local_of_global(next).size()) / real(cols);
-    const bool is_mine = panel_owner(layout_.cols, next, number + 1) == layout_.cols.me;
+    const bool is_mine = panel_owner(layout_.cols, next) == layout_.cols.me;
     finish_update(update, beside * my_part * look_ahead.taken);
     if (is_mine) spent_.panel += beside * panel.taken;
     broadcast(next, start + beside * chain.beside + (1 - beside) * chain.alone, messages);
@@ -124,7 +126,7 @@ class Walk {
     if (cols.empty()) return {};
     const Index width = step.size();
     const Index rows = rows_below(step);
-    const Index chunks = std::ssize(cut_in_chunks(cols, layout_.narrowest_chunk(), layout_.widest_chunk()));
+    const Index chunks = std::ssize(layout_.chunks_of(cols));
     const Index chunk = ceil_div(cols.size(), chunks);
     const Index border = cpu_border(layout_, balancer_, cols, rows, width);
 

@@ -49,9 +49,8 @@ double Traffic::messages(double count, double elements) const {
 
 double Traffic::gather(Range step, Index rows) const {
   const Index blocks = blocks_in(step, layout_.cols.nb);
-  if (blocks == 1) return 0;
-  const double foreign = 1 - 1 / real(layout_.cols.processes);
-  return messages(foreign * real(blocks), foreign * real(step.size()) * real(step.size() + rows));
+  const double foreign = real(blocks - ceil_div(blocks, layout_.cols.processes));
+  return messages(foreign, foreign / real(blocks) * real(step.size()) * real(step.size() + rows));
 }
 
 double Traffic::pivoting(Index width) const {

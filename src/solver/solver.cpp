@@ -49,7 +49,7 @@ Memory memory_needed(const Problem& problem, int rank, bool on_gpu, const Sharin
 Index default_block_size(Index n, const Grid& grid, bool on_gpu) {
   // Smaller blocks deal the work out more evenly, and steps merge them again as far as it pays.
   const Problem whole{.n = n, .nb = Tuning::of(on_gpu).narrowest_step, .grid = grid};
-  const Index step = Steps(whole, Tuning::of(on_gpu), Tuning::of(on_gpu).widest_step).widest();
+  const Index step = widest_step(whole, on_gpu);
   return std::max(whole.nb, Index{grid.p} * grid.q == 1 || !on_gpu ? step : step / 2);
 }
 

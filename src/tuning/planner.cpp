@@ -181,7 +181,7 @@ Problem with_best_block_size(const Target& target, Problem problem) {
 std::vector<Index> candidate_block_sizes(const Target& target, const Problem& problem) {
   const Tuning tuning = Tuning::of(target.on_gpu());
   const auto step_with = [&](Index nb) {
-    return Steps({problem.n, nb, problem.grid, problem.algorithm}, tuning, tuning.widest_step).widest();
+    return widest_step({problem.n, nb, problem.grid, problem.algorithm}, target.on_gpu());
   };
   std::set<Index> steps{step_with(problem.nb)};
   std::vector<Index> sizes;

@@ -39,9 +39,8 @@ InputError too_short_to_meter(Index n, double seconds, double metered) {
                   seconds, metered));
 }
 
-Index widest_step(const Target& target, const Problem& problem, Index order) {
-  const Tuning tuning = Tuning::of(target.on_gpu());
-  return Steps({order, problem.nb, problem.grid}, tuning, tuning.widest_step).widest();
+Index step_at(const Target& target, const Problem& problem, Index order) {
+  return widest_step({order, problem.nb, problem.grid}, target.on_gpu());
 }
 
 }  // namespace
@@ -99,7 +98,7 @@ double SlicedTrials::predict(const Choice& choice, const Slice& slice) const {
 }
 
 Index SlicedTrials::columns_lasting(const Setting& setting, Index order, double seconds) const {
-  const Index step = widest_step(target_, setting.problem, order);
+  const Index step = step_at(target_, setting.problem, order);
   Index steps = kFewestSteps;
   while (steps * step < order && predict(setting, order, steps * step) < seconds) steps += 1 + steps / 8;
   return steps * step;
@@ -111,7 +110,7 @@ bool SlicedTrials::start_alike(const Setting& first, const Setting& second, Inde
     return parameter.get(first.problem.algorithm) == parameter.get(second.problem.algorithm);
   };
   return first.crew == second.crew && first.problem.grid == second.problem.grid &&
-         widest_step(target_, first.problem, order) == widest_step(target_, second.problem, order) &&
+         step_at(target_, first.problem, order) == step_at(target_, second.problem, order) &&
          std::ranges::all_of(algorithm_parameters(), is_equal);
 }
 

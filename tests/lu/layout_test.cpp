@@ -9,8 +9,7 @@ namespace {
 constexpr Index kGiB = Index{1} << 30;
 
 Index first_step(Index n, Index nb, const Grid& grid, bool on_gpu) {
-  const Tuning tuning = Tuning::of(on_gpu);
-  return Steps({.n = n, .nb = nb, .grid = grid}, tuning, tuning.widest_step).widest();
+  return widest_step({.n = n, .nb = nb, .grid = grid}, on_gpu);
 }
 
 }  // namespace
@@ -39,17 +38,24 @@ TEST_CASE("Steps merge small blocks and split large ones", "[unit]") {
   CHECK(first_step(30, 2, {2, 2}, false) == 2);
 }
 
-TEST_CASE("A merged panel's owner changes from step to step", "[unit]") {
-  const Axis cols{256, 4, 0};
-  CHECK(panel_owner(cols, {512, 768}, 0) == 2);
-  CHECK(panel_owner(cols, {2048, 4096}, 1) == 1);
-  CHECK(panel_owner(cols, {4096, 6144}, 2) == 2);
+TEST_CASE("A panel's owner has one of its blocks, and all process columns get as many turns", "[unit]") {
+  constexpr Index kNb = 16;
+  const int processes = GENERATE(1, 2, 3, 4, 6, 8);
+  const Index width = kNb * GENERATE(1, 2, 3, 4, 8, 12);
+  const Index first = kNb * GENERATE(0, 1, 7);
+  std::vector<int> turns(processes);
+  for (const Range step : Range{first, first + 3 * width * processes}.pieces(width)) {
+    const int owner = panel_owner({kNb, processes}, step);
+    CHECK_FALSE(Axis{kNb, processes, owner}.local_of_global(step).empty());
+    ++turns.at(owner);
+  }
+  CHECK(turns == std::vector<int>(processes, 3));
 }
 
 TEST_CASE("Chunks are cut at fixed columns, and b joins the last", "[unit]") {
-  CHECK(cut_in_chunks({100, 1025}, 64, 256) ==
+  CHECK(cut_in_chunks({100, 1025}, 300) ==
         std::vector<Range>{{100, 256}, {256, 512}, {512, 768}, {768, 1025}});
-  CHECK(cut_in_chunks({5, 5}, 64, 256).empty());
+  CHECK(cut_in_chunks({5, 5}, 256).empty());
 }
 
 TEST_CASE("Memory is the matrix and a few panels, in 64 bits", "[unit]") {

@@ -119,6 +119,7 @@ TEST_CASE("A merged panel's owner gathers the columns that it lacks") {
   const Layout layout(problem_on(1, 4), {}, Tuning::of(true), true, kWidth);
   const Traffic traffic(layout, figures);
   CHECK(traffic.gather({0, kWidth}, kOrder - kWidth) == 0);
+  CHECK(traffic.gather({0, 2 * kWidth}, kOrder - 2 * kWidth) == Approx(gigabytes(kWidth * kN)));
   CHECK(traffic.gather({0, 4 * kWidth}, kOrder - 4 * kWidth) == Approx(gigabytes(3 * kWidth * kN)));
 }
 
