@@ -86,8 +86,8 @@ Layout::Layout(const Problem& whole, Position position, const Tuning& sizes, boo
 std::vector<Range> Layout::chunks_of(Range local) const {
   // An exchange of rows needs a second chunk to hide behind.
   const Index narrowest = std::min(tuning.narrowest_chunk, widest_chunk() / 2);
-  return cut_in_chunks(local,
-                       std::clamp(local.size() / tuning.columns_per_chunk_column, narrowest, widest_chunk()));
+  const auto wanted = static_cast<Index>(static_cast<double>(local.size()) / tuning.fewest_chunks);
+  return cut_in_chunks(local, std::clamp(wanted, narrowest, widest_chunk()));
 }
 
 TileShape Layout::emulated_tiles() const {

@@ -20,8 +20,9 @@ struct Tuning {
   bool ignores_blocks = false;
 
   /// The trailing columns are cut in chunks, so that one chunk's row swaps hide behind another's DGEMM.
-  /// A chunk is at most this part of them, within these bounds. On CPUs every chunk packs L anew.
-  Index columns_per_chunk_column = 2;
+  /// They are at least this many chunks wide, as the bounds allow. On CPUs every chunk packs L anew, but with
+  /// fewer than 1.5 the first may be too narrow to hide the second one's exchange.
+  double fewest_chunks = 2;
   Index narrowest_chunk = 0;
   Index widest_chunk = 0;
   Index widest_exchanged_chunk = 4096;
@@ -80,7 +81,7 @@ struct Tuning {
     }
     return {.narrowest_step = 64,
             .widest_step = 256,
-            .columns_per_chunk_column = 1,
+            .fewest_chunks = 1.5,
             .narrowest_chunk = 1024,
             .widest_chunk = 8192,
             .broadcast_piece = Index{1} << 18,
