@@ -58,12 +58,12 @@ Index widest_step(const Problem& problem, bool on_gpu) {
 }
 
 int panel_owner(const Axis& cols, Range step) {
-  // The first blocks of equal steps come round to the same process columns after a lap. If a lap leaves some
-  // columns out, the next lap takes each step's next block.
-  const Index blocks = blocks_in(step, cols.nb);
-  const Index first = step.begin / cols.nb;
-  const Index lap = first / std::lcm(blocks, Index{cols.processes});
-  return cols.owner_of_global((first + lap % std::gcd(blocks, Index{cols.processes})) * cols.nb);
+  // Steps of one width begin only every `gap` columns of the owners' cycle, and then repeat. Each lap looks
+  // one block further into that gap.
+  const Index cycle = cols.nb * cols.processes;
+  const Index gap = std::gcd(step.size(), cycle);
+  const Index lap = step.begin / step.size() / (cycle / gap);
+  return cols.owner_of_global(step.begin + lap * cols.nb % gap);
 }
 
 std::vector<Range> cut_in_chunks(Range cols, Index at_most) {

@@ -35,14 +35,12 @@ class Steps {
 /// With the usual tuning, where the matrix is neither streamed nor emulated.
 Index widest_step(const Problem& problem, bool on_gpu);
 
-constexpr Index blocks_in(Range step, Index nb) { return (step.end - 1) / nb - step.begin / nb + 1; }
-
-/// The process column that factors a step's panel. It owns one of the step's blocks, and is sent the others.
-/// All process columns get the same number of turns.
+/// The process column that factors the panel of a step, which is not empty. It owns some of the step's
+/// columns, and is sent the others. Over steps of one width, all process columns get as many turns.
 int panel_owner(const Axis& cols, Range step);
 
-/// Cuts local columns in chunks at multiples of a power of two, which is `at_most` that wide. From step to
-/// step the cuts stay or multiply, so that a chunk waits for one chunk of the step before, not for two.
+/// Cuts local columns at the multiples of the largest power of two up to `at_most`. From step to step the
+/// cuts stay or multiply, so that a chunk waits for one chunk of the step before, not for two.
 std::vector<Range> cut_in_chunks(Range cols, Index at_most);
 
 }  // namespace tandem

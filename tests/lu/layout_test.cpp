@@ -9,7 +9,7 @@ namespace {
 constexpr Index kGiB = Index{1} << 30;
 
 Index first_step(Index n, Index nb, const Grid& grid, bool on_gpu) {
-  return widest_step({.n = n, .nb = nb, .grid = grid}, on_gpu);
+  return widest_step({n, nb, grid}, on_gpu);
 }
 
 }  // namespace
@@ -38,18 +38,18 @@ TEST_CASE("Steps merge small blocks and split large ones", "[unit]") {
   CHECK(first_step(30, 2, {2, 2}, false) == 2);
 }
 
-TEST_CASE("A panel's owner has one of its blocks, and all process columns get as many turns", "[unit]") {
+TEST_CASE("A panel's owner has some of its columns, and all process columns get as many turns", "[unit]") {
   constexpr Index kNb = 16;
   const int processes = GENERATE(1, 2, 3, 4, 6, 8);
-  const Index width = kNb * GENERATE(1, 2, 3, 4, 8, 12);
+  const Index width = GENERATE(4, 12, 16, 24, 32, 37, 48, 64, 128, 192);
   const Index first = kNb * GENERATE(0, 1, 7);
   std::vector<int> turns(processes);
-  for (const Range step : Range{first, first + 3 * width * processes}.pieces(width)) {
+  for (const Range step : Range{first, first + kNb * width * processes}.pieces(width)) {
     const int owner = panel_owner({kNb, processes}, step);
-    CHECK_FALSE(Axis{kNb, processes, owner}.local_of_global(step).empty());
+    REQUIRE_FALSE(Axis{kNb, processes, owner}.local_of_global(step).empty());
     ++turns.at(owner);
   }
-  CHECK(turns == std::vector<int>(processes, 3));
+  CHECK(turns == std::vector<int>(processes, kNb));
 }
 
 TEST_CASE("Chunks are cut at fixed columns, and b joins the last", "[unit]") {
