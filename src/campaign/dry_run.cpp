@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <system_error>
 #include <thread>
 
 #include "campaign/header.hpp"
+#include "engine/host_engine.hpp"
 #include "formats/netlib_text.hpp"
 #include "formats/quantities.hpp"
 #include "lu/layout.hpp"
@@ -32,10 +32,9 @@ Index blas_bytes(const Problem& problem, Index threads) {
   constexpr Index kWholeBuffer = Index{32} << 20;
   const Tuning tuning = Tuning::of(false);
   const Layout layout(problem, {}, tuning, false, tuning.widest_step);
-  // A narrow chunk is cut in rows alone, and a wide one in squares.
-  const Index chunk = std::min(layout.local_cols / 2, layout.widest_chunk());
-  const auto square_edge = static_cast<Index>(std::sqrt(layout.local_rows * chunk / threads));
-  const Index packed = std::max(layout.local_rows / threads, square_edge) + std::min(chunk, kPackedColumns);
+  const Index chunk = layout.chunks_of({0, layout.local_cols}).front().size();
+  const Tile tile = cut_in_tiles(std::max<Index>(1, layout.local_rows), chunk, threads).front();
+  const Index packed = tile.rows.size() + std::min(tile.cols.size(), kPackedColumns);
   return (threads + 1) * std::min(kWholeBuffer, packed * layout.steps.widest() * Index{sizeof(double)});
 }
 

@@ -21,6 +21,7 @@ constexpr double kLargestBulkTile = 1e10;
 constexpr Index kTileUnit = 48;
 // Against a column of U: OpenBLAS reads L in short runs, which the processor does not fetch ahead.
 constexpr Index kCostOfPackingL = 3;
+// With fewer threads, packing the quarters costs more than their waiting does.
 constexpr Index kThreadsPerQuarteredTile = 4;
 // A leaf's threads meet after every column, which is worth it only with this many elements each.
 constexpr Index kLeafElementsPerPart = 16384;

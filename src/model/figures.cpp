@@ -47,7 +47,7 @@ void validate(const Figures& figures) {
 
 }  // namespace
 
-void Network::carry_over(const TransportChoice& transport) {
+void Network::use_transport(const TransportChoice& transport) {
   for (const TransportTrial& trial : transport.trials) {
     if (trial.transport != transport.used || trial.transport == Transport::Staged) continue;
     direct = true;

@@ -28,7 +28,7 @@ struct Network {
   bool direct = false;  ///< a GPU's messages do not pass through the host
 
   /// A direct transport brings its own bandwidth, which may be far from that of MPI between hosts.
-  void carry_over(const TransportChoice& transport);
+  void use_transport(const TransportChoice& transport);
 };
 
 /// What a solve on CPUs loses beyond its kernels and messages, in microseconds per column: threads that

@@ -126,7 +126,7 @@ Figures measure_machine(const Communicator& world, const Options& options) {
   site.resources.transport = transport_named(options.transport).value();
   const TransportChoice transport = Solver(world.handle(), site.resources).transport();
   Figures figures = measure(world, site, SolverParts::standard(world.handle(), site.resources));
-  figures.network.carry_over(transport);
+  figures.network.use_transport(transport);
   return figures;
 }
 

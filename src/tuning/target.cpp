@@ -52,7 +52,7 @@ Target with_figures(const std::vector<RankInfo>& ranks, const Limits& limits,
                 .cpu_share = limits.cpu_share,
                 .figures = std::move(figures)};
   assume_network(target);
-  target.figures.network.carry_over(transport);
+  target.figures.network.use_transport(transport);
   return target;
 }
 

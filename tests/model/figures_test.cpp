@@ -27,10 +27,10 @@ TEST_CASE("The network has the bandwidth of the direct transport that was chosen
   const std::vector<TransportTrial> trials{
       {Transport::Staged, 5e9}, {Transport::CudaMpi, 160e9}, {Transport::Nccl, 1e9}};
   Network network{.gb_per_s = 8};
-  network.carry_over({Transport::Staged, trials});
+  network.use_transport({Transport::Staged, trials});
   CHECK_FALSE(network.direct);
   CHECK(network.gb_per_s == 8);
-  network.carry_over({Transport::CudaMpi, trials});
+  network.use_transport({Transport::CudaMpi, trials});
   CHECK(network.direct);
   CHECK(network.gb_per_s == 160);
 }
