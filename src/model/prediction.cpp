@@ -20,6 +20,7 @@ struct Update {
   double chunks = 0;
   Urgent prepare;
   double exchange = 0;
+  double widest_part = 0;  // of the columns, in one chunk
 
   [[nodiscard]] double seconds() const { return engine + cores + streaming; }
 };
@@ -126,13 +127,14 @@ class Walk {
     if (cols.empty()) return {};
     const Index width = step.size();
     const Index rows = rows_below(step);
-    const Index chunks = std::ssize(layout_.chunks_of(cols));
-    const Index chunk = ceil_div(cols.size(), chunks);
+    const std::vector<Range> chunks = layout_.chunks_of(cols);
+    const Index chunk = ceil_div(cols.size(), std::ssize(chunks));
     const Index border = cpu_border(layout_, balancer_, cols, rows, width);
 
-    Update update{.chunks = real(chunks),
+    Update update{.chunks = real(std::ssize(chunks)),
                   .prepare = costs_.prepare(width, chunk),
-                  .exchange = traffic_.exchange(step, chunk)};
+                  .exchange = traffic_.exchange(step, chunk),
+                  .widest_part = real(std::ranges::max(chunks, {}, &Range::size).size()) / real(cols.size())};
     update.engine =
         costs_.update(rows, border - cols.begin, width, chunk) + update.chunks * update.prepare.taken;
     if (layout_.on_gpu) add_host_columns(update, step, {cols.begin, border});
@@ -180,6 +182,9 @@ class Walk {
     spent_.update += update.engine + update.cores + look_ahead;
     spent_.streaming += update.streaming;
     if (update.exchange == 0) return;
+    // A chunk's exchange comes between its own DGEMMs, and can hide only behind those of the others.
+    const double widest_exchange = update.widest_part * update.chunks * update.exchange;
+    spent_.communication += std::max(0.0, widest_exchange - (1 - update.widest_part) * update.engine);
     // The exchanges share the link with the panel. The last chunk's DGEMM follows the last of them.
     exchanged_ = std::max(exchanged_ + panel_on_link_, panel_everywhere_) +
                  update.chunks * (update.exchange + update.prepare.alone);

@@ -84,6 +84,15 @@ TEST_CASE("A fast link hides behind the update, and a slow one takes as long as 
         Approx(1000 * kIdealSeconds).epsilon(0.05));
 }
 
+TEST_CASE("The exchange of an update's only chunk hides behind nothing") {
+  constexpr Index kOneChunk = 2000;
+  const double on_link = credited_flops(kOneChunk) / (kGflops * kGiga) / 100;
+  Figures figures = ideal_gpu();
+  figures.network.gb_per_s = gigabytes(1.25 * real(kOneChunk * kOneChunk) / 2) / on_link;
+  const Problem problem{kOneChunk, 32, {2, 1}, {.update_depth = 32}};
+  CHECK(predict(problem, kGpuOnly, figures).communication > 0.9 * on_link);
+}
+
 TEST_CASE("Every column costs log2(P) latencies") {
   Figures figures = ideal_gpu();
   figures.network.latency_us = 1e6;
