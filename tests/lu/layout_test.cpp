@@ -8,10 +8,6 @@ namespace {
 
 constexpr Index kGiB = Index{1} << 30;
 
-Index first_step(Index n, Index nb, const Grid& grid, bool on_gpu) {
-  return widest_step({n, nb, grid}, on_gpu);
-}
-
 }  // namespace
 
 TEST_CASE("Steps cover the columns, and none is wider than the first", "[unit]") {
@@ -31,11 +27,11 @@ TEST_CASE("Steps cover the columns, and none is wider than the first", "[unit]")
 }
 
 TEST_CASE("Steps merge small blocks and split large ones", "[unit]") {
-  CHECK(first_step(200000, 256, {2, 4}, true) == 2048);
-  CHECK(first_step(200000, 384, {2, 4}, true) == 1920);
-  CHECK(first_step(200000, 4096, {2, 4}, true) == 2048);
-  CHECK(first_step(20000, 192, {1, 2}, false) == 192);
-  CHECK(first_step(30, 2, {2, 2}, false) == 2);
+  CHECK(widest_step({200000, 256, {2, 4}}, true) == 2048);
+  CHECK(widest_step({200000, 384, {2, 4}}, true) == 1920);
+  CHECK(widest_step({200000, 4096, {2, 4}}, true) == 2048);
+  CHECK(widest_step({20000, 192, {1, 2}}, false) == 192);
+  CHECK(widest_step({30, 2, {2, 2}}, false) == 2);
 }
 
 TEST_CASE("A panel's owner has some of its columns, and all process columns get as many turns", "[unit]") {

@@ -3,6 +3,7 @@
 
 #include "support/catch.hpp"
 #include "support/rig.hpp"
+#include "support/stand_in_integers.hpp"
 #include "support/variants.hpp"
 
 namespace tandem::testing {
@@ -15,6 +16,7 @@ constexpr Index kStep = 8;
 struct Damage {
   int rank = 0;
   bool in_host_memory = false;  // beside a GPU; else it is a wrong product in a trailing update
+  int moduli = 0;               // if given, the wrong product is an emulated one
   double size = 1e-6;
   Index after_steps = 7;
   Index steps = 0;
@@ -27,14 +29,19 @@ struct Damage {
   }
 };
 
-class FaultyQueue final : public HostQueue {
+class FaultyQueue final : public EmulatingQueue {
  public:
   FaultyQueue(Scheduler& scheduler, WorkerPool& pool, Priority priority, Damage& damage)
-      : HostQueue(scheduler, pool, priority), updates_(priority == Priority::Bulk), damage_(damage) {}
+      : EmulatingQueue(scheduler, pool, priority), updates_(priority == Priority::Bulk), damage_(damage) {}
 
   void multiply_subtract(ConstView a, ConstView b, View c) override {
     HostQueue::multiply_subtract(a, b, c);
-    if (updates_ && !damage_.in_host_memory) damage_.strike(*this, c);
+    if (updates_ && !damage_.in_host_memory && damage_.moduli == 0) damage_.strike(*this, c);
+  }
+  void multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
+                                 void* scratch) override {
+    EmulatingQueue::multiply_subtract_encoded(moduli, a, b, c, scratch);
+    if (updates_) damage_.strike(*this, c);
   }
   // Stores of U, whose place is at the top of the columns that are still to be updated.
   void copy(ConstView from, View to) override {
@@ -55,6 +62,7 @@ class FaultyEngine final : public HostEngine {
       : HostEngine(scheduler, pool), scheduler_(scheduler), pool_(pool), damage_(damage) {}
 
   [[nodiscard]] Space space() const override { return rig_has_gpu() ? Space::Device : Space::Host; }
+  [[nodiscard]] bool can_emulate() const override { return rig_has_gpu(); }
   [[nodiscard]] std::unique_ptr<Queue> make_queue(Priority priority) override {
     return std::make_unique<FaultyQueue>(scheduler_, pool_, priority, damage_);
   }
@@ -71,11 +79,14 @@ void require_located(const Grid& grid, Damage damage) {
     return std::make_unique<FaultyEngine>(scheduler, pool, damage);
   };
   Solver solver(std::make_unique<Solver::Impl>(MPI_COMM_WORLD, rig_resources(), parts));
-  const Result result = solver.solve(
-      {.problem = {.n = kDamagedOrder, .nb = kStep, .grid = grid, .algorithm = {.update_depth = kStep}},
-       .sharing = {.cpu_share = 0.3},
-       .locates_faults = true,
-       .on_progress = [&](double /*fraction*/, double /*seconds*/) { ++damage.steps; }});
+  const Result result =
+      solver.solve({.problem = {.n = kDamagedOrder,
+                                .nb = kStep,
+                                .grid = grid,
+                                .algorithm = {.update_depth = kStep, .moduli = damage.moduli}},
+                    .sharing = {.cpu_share = 0.3},
+                    .locates_faults = true,
+                    .on_progress = [&](double /*fraction*/, double /*seconds*/) { ++damage.steps; }});
 
   INFO(grid.p << " x " << grid.q << ", by " << damage.size);
   REQUIRE(result.faults.size() == 1);
@@ -115,6 +126,11 @@ TEST_CASE("A wrong product is traced to its rank and steps, also when it spreads
 
 TEST_CASE("A fault in the cores' columns is not put down to the GPU", "[stand-in]") {
   require_located(grids().front(), {.in_host_memory = true});
+}
+
+TEST_CASE("A wrong emulated product stands out from emulation's wider rounding", "[stand-in]") {
+  require_located(grids().front(), {.moduli = kDefaultModuli, .size = 1e-9});
+  require_located(grids().front(), {.moduli = kFewestModuli, .size = 1e-7});
 }
 
 }  // namespace tandem::testing

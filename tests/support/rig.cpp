@@ -5,7 +5,6 @@
 #include <numeric>
 #include <random>
 
-#include "emulation/integer_operations.hpp"
 #include "solver/gpu.hpp"
 #include "support/stand_in_integers.hpp"
 #include "support/stand_in_link.hpp"
@@ -60,10 +59,10 @@ class ShufflingScheduler final : public Scheduler {
   int idle_turns_ = 0;
 };
 
-class StandInQueue final : public HostQueue, public IntegerOperations {
+class StandInQueue final : public EmulatingQueue {
  public:
   StandInQueue(Scheduler& scheduler, WorkerPool& pool, Priority priority, double gflops)
-      : HostQueue(scheduler, pool, priority), gflops_(gflops) {}
+      : EmulatingQueue(scheduler, pool, priority), gflops_(gflops) {}
 
   void multiply_subtract(ConstView a, ConstView b, View c) override {
     HostQueue::multiply_subtract(a, b, c);
@@ -73,17 +72,6 @@ class StandInQueue final : public HostQueue, public IntegerOperations {
       if (end == 0) end = now() + seconds;
       return now() >= end ? Poll::Done : Poll::Blocked;
     });
-  }
-
-  [[nodiscard]] IntegerOperations* integer_operations() override { return this; }
-  void encode(const Moduli& moduli, const Encoded& rows) override {
-    call([=] { encode_on_host(moduli, rows); });
-  }
-  void multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b, View c,
-                                 void* scratch) override {
-    auto* products = static_cast<std::uint8_t*>(scratch);
-    call([=] { multiply_on_host(moduli, a, b, products); });
-    call([=] { subtract_rebuilt_on_host(moduli, a, b, c, products); });
   }
 
  private:

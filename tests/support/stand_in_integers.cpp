@@ -9,8 +9,6 @@ Index place_of_product(const Encoded& a, const Encoded& b, int modulus, Index i,
   return (modulus * b.padded_rows() + j) * a.padded_rows() + i;
 }
 
-}  // namespace
-
 void encode_on_host(const Moduli& moduli, const Encoded& rows) {
   const ConstView values = rows.values;
   for (Index i = 0; i < values.rows; ++i) {
@@ -47,6 +45,19 @@ void subtract_rebuilt_on_host(const Moduli& moduli, const Encoded& a, const Enco
       c(i, j) -= dot_product(a, i, b, j, rebuilt, moduli);
     }
   }
+}
+
+}  // namespace
+
+void EmulatingQueue::encode(const Moduli& moduli, const Encoded& rows) {
+  call([=] { encode_on_host(moduli, rows); });
+}
+
+void EmulatingQueue::multiply_subtract_encoded(const Moduli& moduli, const Encoded& a, const Encoded& b,
+                                               View c, void* scratch) {
+  auto* products = static_cast<std::uint8_t*>(scratch);
+  call([=] { multiply_on_host(moduli, a, b, products); });
+  call([=] { subtract_rebuilt_on_host(moduli, a, b, c, products); });
 }
 
 }  // namespace tandem::testing
