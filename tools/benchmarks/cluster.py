@@ -1,11 +1,15 @@
 """What one machine can show of a cluster: the code for P > 1, the transports, a slow link and the model."""
 
 import itertools
+import statistics
 
 from .bench import CORES, ROOT, Bench, commas, mpirun, row, table, tflops
 from .cpu import ON_CPU, hpcc
 from .gpu import FULL_SIZE
 from .sharing import GPU_ONLY
+
+# A single run or prediction on a shared host can be off by more than the targets allow.
+TURNS = 7
 
 
 def exchange(bench: Bench) -> None:
@@ -66,20 +70,28 @@ def two_nodes(*options: str) -> list[str]:
 
 
 def slow_link(bench: Bench) -> None:
-    """two nodes of one core, on a link where the traffic alone takes half the time; as root (10 minutes)"""
+    """two nodes of one core, on a link where the traffic alone takes half the time; as root (18 minutes)"""
     n = 8000
     sides = ["On the slow link", "Ratio"]
     table("Grid", "Link, Mbit/s", "GFLOP/s", *sides, "Predicted", "hpcc", *sides)
     for p, q in ((1, 2), (2, 1)):
         problem = ("-N", n, "-P", p, "-Q", q, *ON_CPU)
-        (free,) = bench.xhpl(*problem, launcher=two_nodes()).tests
+        seconds = min(bench.xhpl(*problem, launcher=two_nodes()).tests[0]["seconds"] for _ in range(2))
         # Half of the matrix crosses the link: as panels on 1 x 2, and as rows, in each direction, on 2 x 1.
-        megabits = round(64e-6 * n * n / 2 / (free["seconds"] / 2))
+        megabits = round(64e-6 * n * n / 2 / (seconds / 2))
         slow = two_nodes("--rate", f"{megabits}mbit")
-        rate = bench.xhpl(*problem, launcher=slow).rate
+        turns = [
+            (
+                bench.xhpl(*problem, launcher=two_nodes()).rate,
+                bench.xhpl(*problem, launcher=slow).rate,
+                float(bench.output_of("predict", *problem, launcher=slow)),
+            )
+            for _ in range(TURNS)
+        ]
+        free, rate, prediction = map(statistics.median, zip(*turns, strict=True))
         (peer_free,), (peer,) = (hpcc([n], nodes, p, q, 1) for nodes in (two_nodes(), slow))
-        ours = [f"{free['gflops']:.1f}", f"{rate:.1f}", bench.at_least(rate / free["gflops"], 0.9)]
-        ours.append(bench.against_model(rate, *problem, launcher=slow))
+        ours = [f"{free:.1f}", f"{rate:.1f}", bench.at_least(rate / free, 0.9)]
+        ours.append(bench.predicted(prediction, rate))
         row(f"{p} x {q}", megabits, *ours, f"{peer_free:.1f}", f"{peer:.1f}", f"{peer / peer_free:.3f}")
 
 
