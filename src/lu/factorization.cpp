@@ -19,6 +19,7 @@ class Factorization {
   // ahead of the engine, and for the pivots if P > 1.
   UpdateTally run() {
     Index number = 0;
+    PanelTurns turns(layout_.cols);
     const Index end = layout_.steps.end_of_step_before(request_.stop_at_column.value_or(kMaxOrder));
     for (Range step = layout_.steps.starting_at(0); step.begin < end;
          step = layout_.steps.starting_at(step.end)) {
@@ -27,7 +28,7 @@ class Factorization {
       for (Panel& earlier : ahead_) updater_.look_ahead(earlier, my_columns);
 
       // P [A11; A21] = [L11; L21] U11
-      Panel& panel = ahead_.emplace_back(context_, step, number++);
+      Panel& panel = ahead_.emplace_back(context_, step, number++, turns.take(step));
       if (checksums_) checksums_->compare_panel(panel);
       factor_and_broadcast(context_, panel, take_buffer(panel));
       if (checksums_) checksums_->add_up(panel);

@@ -105,10 +105,10 @@ void broadcast(const Context& context, const Panel& panel) {
 
 }  // namespace
 
-Panel::Panel(const Context& context, Range columns, Index step_number)
+Panel::Panel(const Context& context, Range columns, Index step_number, int process_column)
     : step(columns),
       slot(step_number % context.layout.panel_slots()),
-      owner(panel_owner(context.layout.cols, columns)),
+      owner(process_column),
       top(context.layout.rows.local_of_global(columns)),
       below{top.end, context.layout.local_rows} {
   const Index rows = width() + below.size();

@@ -9,7 +9,7 @@
 namespace tandem {
 
 struct Panel {
-  Panel(const Context& context, Range columns, Index step_number);
+  Panel(const Context& context, Range columns, Index step_number, int process_column);
 
   Range step;  ///< global columns, and the global rows of the top block
   Index slot;  ///< which of the panel buffers it has

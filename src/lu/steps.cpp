@@ -1,7 +1,6 @@
 #include "lu/steps.hpp"
 
 #include <bit>
-#include <numeric>
 
 namespace tandem {
 namespace {
@@ -57,13 +56,14 @@ Index widest_step(const Problem& problem, bool on_gpu) {
   return Steps(problem, tuning, tuning.widest_step).widest();
 }
 
-int panel_owner(const Axis& cols, Range step) {
-  // Steps of one width begin only every `gap` columns of the owners' cycle, and then repeat. Each lap looks
-  // one block further into that gap.
-  const Index cycle = cols.nb * cols.processes;
-  const Index gap = std::gcd(step.size(), cycle);
-  const Index lap = step.begin / step.size() / (cycle / gap);
-  return cols.owner_of_global(step.begin + lap * cols.nb % gap);
+int PanelTurns::take(Range step) {
+  int owner = cols_.owner_of_global(step.begin);
+  for (Index block = 1; block < std::min<Index>(blocks_in(step, cols_.nb), cols_.processes); ++block) {
+    const int other = cols_.owner_of_global(step.begin + block * cols_.nb);
+    if (turns_[other] < turns_[owner]) owner = other;
+  }
+  ++turns_[owner];
+  return owner;
 }
 
 std::vector<Range> cut_in_chunks(Range cols, Index at_most) {

@@ -35,9 +35,22 @@ class Steps {
 /// With the usual tuning, where the matrix is neither streamed nor emulated.
 Index widest_step(const Problem& problem, bool on_gpu);
 
-/// The process column that factors the panel of a step, which is not empty. It owns some of the step's
-/// columns, and is sent the others. Over steps of one width, all process columns get as many turns.
-int panel_owner(const Axis& cols, Range step);
+/// How many blocks `step` touches.
+constexpr Index blocks_in(Range step, Index nb) { return (step.end - 1) / nb - step.begin / nb + 1; }
+
+/// Deals out the panels. Every rank takes all steps through it in order, and so gets the same owners.
+class PanelTurns {
+ public:
+  explicit PanelTurns(const Axis& cols) : cols_(cols), turns_(cols.processes) {}
+
+  /// The process column that factors the next step, which is not empty: of those that own some of its
+  /// columns, the first with the fewest turns so far. It is sent the other columns.
+  int take(Range step);
+
+ private:
+  Axis cols_;
+  std::vector<Index> turns_;
+};
 
 /// Cuts local columns at the multiples of the largest power of two up to `at_most`. From step to step the
 /// cuts stay or multiply, so that a chunk waits for one chunk of the step before, not for two.

@@ -40,6 +40,7 @@ class Walk {
         balancer_(balancer),
         costs_(layout, figures),
         traffic_(layout, figures),
+        turns_(layout.cols),
         update_ends_(layout.panel_slots()) {}
 
   Prediction run(std::optional<Index> stop_at_column) {
@@ -86,6 +87,7 @@ class Walk {
 
   // With nothing beside it.
   void factor_in_turn(Range step) {
+    turns_.take(step);
     const Factoring panel = factoring_of(step);
     broadcast(step, clock() + panel.work.alone + panel.messages, panel.messages);
   }
@@ -115,7 +117,7 @@ class Walk {
 
     await_panel(update);
     const double my_part = real(layout_.cols.local_of_global(next).size()) / real(cols);
-    const bool is_mine = panel_owner(layout_.cols, next) == layout_.cols.me;
+    const bool is_mine = turns_.take(next) == layout_.cols.me;
     finish_update(update, beside * my_part * look_ahead.taken);
     if (is_mine) spent_.panel += beside * panel.taken;
     broadcast(next, start + beside * chain.beside + (1 - beside) * chain.alone, messages);
@@ -204,6 +206,7 @@ class Walk {
   Balancer balancer_;
   Costs costs_;
   Traffic traffic_;
+  PanelTurns turns_;
 
   Prediction spent_;
   std::vector<double> update_ends_;  // by panel buffer, which is free from then on

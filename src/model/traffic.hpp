@@ -57,9 +57,6 @@ class Traffic {
   std::map<Index, RouteShape> shapes_;
 };
 
-/// How many blocks `step` touches.
-constexpr Index blocks_in(Range step, Index nb) { return (step.end - 1) / nb - step.begin / nb + 1; }
-
 /// The most indices of `global` that any process of the axis owns.
 Index most_owned(Axis axis, Range global);
 

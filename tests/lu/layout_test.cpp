@@ -34,18 +34,26 @@ TEST_CASE("Steps merge small blocks and split large ones", "[unit]") {
   CHECK(widest_step({30, 2, {2, 2}}, false) == 2);
 }
 
-TEST_CASE("A panel's owner has some of its columns, and all process columns get as many turns", "[unit]") {
+TEST_CASE("A panel's owner has some of its columns, and no process column gets far ahead in turns",
+          "[unit]") {
   constexpr Index kNb = 16;
+  constexpr Index kSteps = 200;
   const int processes = GENERATE(1, 2, 3, 4, 6, 8);
-  const Index width = GENERATE(4, 12, 16, 24, 32, 37, 48, 64, 128, 192);
-  const Index first = kNb * GENERATE(0, 1, 7);
-  std::vector<int> turns(processes);
-  for (const Range step : Range{first, first + kNb * width * processes}.pieces(width)) {
-    const int owner = panel_owner({kNb, processes}, step);
-    REQUIRE_FALSE(Axis{kNb, processes, owner}.local_of_global(step).empty());
-    ++turns.at(owner);
+  for (Index width = kNb; width <= 12 * kNb; ++width) {
+    PanelTurns dealer({kNb, processes});
+    std::vector<int> turns(processes);
+    bool owns_columns = true;
+    int widest_gap = 0;
+    for (const Range step : Range{0, kSteps * width}.pieces(width)) {
+      const int owner = dealer.take(step);
+      owns_columns &= !Axis{kNb, processes, owner}.local_of_global(step).empty();
+      ++turns.at(owner);
+      widest_gap = std::max(widest_gap, std::ranges::max(turns) - std::ranges::min(turns));
+    }
+    INFO(processes << " process columns, steps of " << width);
+    REQUIRE(owns_columns);
+    REQUIRE(widest_gap <= 2);
   }
-  CHECK(turns == std::vector<int>(processes, kNb));
 }
 
 TEST_CASE("Chunks are cut at fixed columns, and b joins the last", "[unit]") {
