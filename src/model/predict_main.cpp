@@ -95,11 +95,12 @@ void save_figures(const Figures& figures, const std::string& path) {
 
 void print_predictions(const Options& options, Figures figures, int ranks) {
   Network& network = figures.network;
+  const bool knows_network = network.gb_per_s > 0 || (options.link_gbs && options.link_latency_us);
   network = {options.link_latency_us.value_or(network.latency_us),
              options.link_gbs.value_or(network.gb_per_s), options.direct || network.direct};
   figures.always_exchanges = options.always_exchanges;
   const Grid grid{options.p, options.q.value_or(std::max(1, ranks / options.p))};
-  if ((grid.p > 1 || grid.q > 1) && network.gb_per_s == 0)
+  if ((grid.p > 1 || grid.q > 1) && !knows_network)
     throw InputError("one rank measures no network: give --link-gbs and --link-latency-us");
   Sharing sharing{.cpu_share = options.cpu_share};
   if (figures.on_gpu) sharing.budget.gpu = parse_bytes(options.gpu_memory).value_or(figures.gpu_bytes);
