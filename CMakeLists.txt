@@ -1,13 +1,11 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_CURRENT_BINARY_DIR)
   message(FATAL_ERROR "Building here would overwrite the Makefile. Delete CMakeCache.txt and CMakeFiles, "
     "and run: cmake -S . -B build")
 endif()
 project(tandem VERSION 0.1.0 DESCRIPTION "The HPL benchmark for GPUs and CPUs together" LANGUAGES CXX)
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
-  message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is g++ ${CMAKE_CXX_COMPILER_VERSION}. Set CXX to g++ 12 or later.")
-endif()
+include(cmake/Compiler.cmake)
 
 option(TANDEM_TESTS "Build the tests, which need Catch2" OFF)
 option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
@@ -18,9 +16,10 @@ set(TANDEM_DATA_DIR "" CACHE PATH "Third-party inputs for the tests that use the
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and looking preprocesses every source once more
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)  # with CMAKE_UNITY_BUILD, as in CI, each target is one source
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)  # static libraries need not wait for each other
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -19,7 +19,7 @@ include $(settings)
 $(foreach name,MPinc MPlib LAinc LAlib,$(if $($(name)),\
   $(warning $(name) is ignored: MPdir and LAdir alone say where MPI and OpenBLAS are)))
 
-# HPL's files name a C compiler. This is its C++ sibling: g++-12 for gcc-12, mpicxx for mpicc.
+# HPL's files name a C compiler. This is its C++ sibling: g++-16 for gcc-16, mpicxx for mpicc.
 sibling = $(patsubst cc,c++,$(subst mpicc,mpicxx,$(subst clang,clang++,$(subst gcc,g++,$(1)))))
 c_compiler := $(firstword $(CC))
 sibling_folder := $(if $(findstring /,$(c_compiler)),$(dir $(c_compiler)))

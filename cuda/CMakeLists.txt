@@ -1,6 +1,8 @@
-add_library(tandem_cuda OBJECT
-  blas.cpp cuda_engine.cpp cuda_queue.cpp rehearsal.cpp sm_partition.cpp
+set(kernels
   emulation_kernels.cu leaf_kernel.cu move_kernels.cu problem_kernels.cu solve_kernel.cu thin_product_kernel.cu)
+# Each file has its own launch constants, under the same names.
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(tandem_cuda OBJECT blas.cpp cuda_engine.cpp cuda_queue.cpp rehearsal.cpp sm_partition.cpp ${kernels})
 # Apart, because its instructions exist on sm_90 and on nothing later.
 add_library(tandem_hopper OBJECT residue_product_kernel.cu)
 if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.5)

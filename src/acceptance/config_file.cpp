@@ -15,7 +15,7 @@ std::string tighten(const DatLine& line) {
   constexpr std::string_view kSigns = "=,%#";
   std::string text;
   for (const std::string& word : line.words) {
-    if (!text.empty() && kSigns.find(text.back()) == kSigns.npos && kSigns.find(word.front()) == kSigns.npos)
+    if (!text.empty() && !kSigns.contains(text.back()) && !kSigns.contains(word.front()))
       text += ' ';
     text += word;
   }
@@ -25,7 +25,7 @@ std::string tighten(const DatLine& line) {
 }  // namespace
 
 std::vector<ConfigEntry> read_config(const InputFile& file) {
-  if (file.text.find('\0') != std::string::npos) {
+  if (file.text.contains('\0')) {
     throw InputError(
         fmt::format("{}: found a NUL byte, as in UTF-16 or binary files; save it as UTF-8 text", file.path));
   }

@@ -32,7 +32,7 @@ struct Programme {
 
   void add(const std::vector<Stage>& more, double seconds) {
     stages.insert(more.begin(), more.end());
-    if (std::ranges::count(more, Stage::BurnIn) > 0) burn_in_seconds = std::max(burn_in_seconds, seconds);
+    if (std::ranges::contains(more, Stage::BurnIn)) burn_in_seconds = std::max(burn_in_seconds, seconds);
   }
 };
 
@@ -156,7 +156,7 @@ void judge_presence(const Criteria& criteria, const Evidence& evidence, const Ro
                     Assessment& assessment) {
   std::vector<Finding>& findings = assessment.findings;
   assessment.complete = findings.emplace_back(completion(evidence, scope)).outcome == Outcome::Met &&
-                        std::ranges::count(roster.nodes, kAbsent, &NodeFigures::absence) == 0;
+                        !std::ranges::contains(roster.nodes, kAbsent, &NodeFigures::absence);
   findings.push_back(attendance(roster));
   if (scope == Scope::OwnNode) return;
   if (criteria.nodes) findings.push_back(count("nodes", "node", *criteria.nodes, nodes_present(roster), {}));

@@ -12,7 +12,7 @@ namespace tandem::acceptance {
 namespace {
 
 bool asks_for(const Settings& settings, Stage stage) {
-  if (settings.stages) return std::ranges::count(*settings.stages, stage) > 0;
+  if (settings.stages) return std::ranges::contains(*settings.stages, stage);
   return stage != Stage::BurnIn || settings.burn_in_seconds > 0;
 }
 
@@ -73,7 +73,7 @@ std::string listed_name(const std::string& hosts, const std::vector<std::string>
   const std::vector<std::string> listed = expand_hosts(hosts);
   for (const std::string& name : names) {
     for (const std::string& form : {name, name.substr(0, name.find('.'))}) {
-      if (std::ranges::count(listed, form) > 0) return form;
+      if (std::ranges::contains(listed, form)) return form;
     }
   }
   throw InputError(fmt::format("this node, {}, is not among the hosts of --one-of", names.back()));

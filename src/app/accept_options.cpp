@@ -154,7 +154,7 @@ Settings settings_of(const AcceptCommand& command, const std::optional<InputFile
   for (const auto& [key, value] : command.values) store({"the command line", key, value}, all, settings);
   // Only the option can set aside the burn-in of a config file.
   const bool overruled = command.values.contains("stages") && !command.values.contains("duration");
-  if (overruled && std::ranges::count(settings.stages.value(), Stage::BurnIn) == 0)
+  if (overruled && !std::ranges::contains(settings.stages.value(), Stage::BurnIn))
     settings.burn_in_seconds = 0;
   require_consistent(settings);
   return settings;

@@ -20,7 +20,7 @@ std::string distinct(const Ranks& ranks, Describe describe) {
   std::vector<std::string> texts;
   for (const RankInfo* rank : ranks) {
     std::string text = describe(*rank);
-    if (std::ranges::find(texts, text) == texts.end()) texts.push_back(std::move(text));
+    if (!std::ranges::contains(texts, text)) texts.push_back(std::move(text));
   }
   return fmt::format("{}", fmt::join(texts, ", "));
 }

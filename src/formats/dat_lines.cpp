@@ -47,7 +47,7 @@ bool has_device_label(const DatLine& line) {
 // A number, or a template's placeholder for one. Any other word starts the line's label.
 bool is_meant_as_value(std::string_view word) {
   const std::size_t sign = word.size() > 1 && (word[0] == '-' || word[0] == '+' || word[0] == '.') ? 1 : 0;
-  return std::string_view("0123456789,{$<%@").find(word[sign]) != std::string_view::npos;
+  return std::string_view("0123456789,{$<%@").contains(word[sign]);
 }
 
 // The "000" of "100 000" or "100,000", which must not be read as a value or dropped as a spare one.
@@ -99,7 +99,7 @@ std::vector<std::string> leading_values(const DatLine& line, Index count) {
 
   const std::string typed = fmt::format("{}", fmt::join(values, " "));
   const auto counted = values.begin() + std::min(count, std::ssize(values));
-  if (std::any_of(values.begin(), counted, [](const auto& word) { return word.find(',') != word.npos; })) {
+  if (std::any_of(values.begin(), counted, [](const auto& word) { return word.contains(','); })) {
     // Only the count tells a list from digits in groups.
     values = split(typed, ", ");
     if (std::ssize(values) != count) return {typed};

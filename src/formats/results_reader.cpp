@@ -122,7 +122,7 @@ ResultsEnd read_results(const std::string& path, const std::function<void(const 
       if (text.find_first_not_of(" \t\r\n") != std::string_view::npos) {
         limit_depth(text);
         // The library would stop at a zero byte, and take what came before it.
-        record.fields = json::parse(text.find('\0') == std::string_view::npos ? text : "", nullptr, false);
+        record.fields = json::parse(text.contains('\0') ? "" : text, nullptr, false);
         if (record.fields.is_discarded()) {
           require_torn(text, is_first);
           end.torn_line = record.line;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <numeric>
@@ -141,7 +142,7 @@ std::vector<std::string> Communicator::gather(const std::string& text, std::opti
                 : MPI_Iallgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_, request);
   });
 
-  std::string all(narrow(std::accumulate(lengths.begin(), lengths.end(), Index{0})), '\0');
+  std::string all(narrow(std::ranges::fold_left(lengths, Index{0}, std::plus())), '\0');
   std::vector<int> offsets(receivers);
   std::exclusive_scan(lengths.begin(), lengths.end(), offsets.begin(), 0);
   complete(monitor_, "MPI_Igatherv", [&](MPI_Request* request) {

@@ -30,7 +30,7 @@ class Draft {
 
   void give_each_one() {
     std::vector<bool> served(distances_.size());
-    for (std::size_t sharers = 0; std::find(served.begin(), served.end(), false) != served.end(); ++sharers) {
+    for (std::size_t sharers = 0; std::ranges::contains(served, false); ++sharers) {
       round(sharers, served);
     }
   }

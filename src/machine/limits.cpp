@@ -16,7 +16,7 @@ constexpr Index kKibibyte = 1024;
 
 bool lists(std::string_view commas, std::string_view name) {
   const auto names = split(commas, ',');
-  return std::find(names.begin(), names.end(), name) != names.end();
+  return std::ranges::contains(names, name);
 }
 
 // This process's cgroup in version 1's hierarchy for `controller`. Version 2's names no controller.

@@ -118,7 +118,7 @@ std::vector<VisibleGpu> distinct_gpus(const NodeRequest& request) {
   std::vector<VisibleGpu> all;
   for (const auto& rank : request.ranks) {
     for (const auto& gpu : rank.gpus) {
-      if (std::find(all.begin(), all.end(), gpu) == all.end()) all.push_back(gpu);
+      if (!std::ranges::contains(all, gpu)) all.push_back(gpu);
     }
   }
   return all;

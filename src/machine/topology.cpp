@@ -126,7 +126,7 @@ const PciDevice* Topology::find(std::string_view pci_id) const {
 
 Distance distance(const Core& core, const PciDevice* device) {
   const auto& path = core.position.path;
-  if (device == nullptr || std::find(path.begin(), path.end(), device->local_to) != path.end()) {
+  if (device == nullptr || std::ranges::contains(path, device->local_to)) {
     return Distance::Local;
   }
   const int package = device->position.package;

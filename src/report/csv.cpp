@@ -87,7 +87,7 @@ Fields setting_fields(const Setting& setting) {
   for (std::size_t at = 0; at < kParameters.size(); ++at) {
     const std::string& value = setting.values.at(at);
     // The likes of 1ring would else get an apostrophe.
-    const bool known = parse_integer(value) || std::ranges::count(kBroadcastNames, value) > 0;
+    const bool known = parse_integer(value) || std::ranges::contains(kBroadcastNames, value);
     fields.emplace_back(kParameters.at(at).key, known ? Field::trusted(value) : value);
   }
   return fields;

@@ -27,7 +27,7 @@ bool stays_text(std::string_view text) {
   }
   if (word.empty()) return text.starts_with('/') || text.starts_with("./") || text.starts_with("../");
   if (word.size() == text.size()) return word != "true" && word != "false";
-  return word.size() < 3 || kMonths.find(' ' + word) == std::string_view::npos;
+  return word.size() < 3 || !kMonths.contains(' ' + word);
 }
 
 }  // namespace
@@ -60,7 +60,7 @@ std::string shortened(std::string_view text, std::size_t bytes) {
 std::string html_text(std::string_view text) {
   std::string result;
   for (const char byte : printable(text)) {
-    if (std::string_view("&<>\"'").find(byte) == std::string_view::npos) {
+    if (!std::string_view("&<>\"'").contains(byte)) {
       result += byte;
     } else {
       result += fmt::format("&#{};", static_cast<int>(byte));
@@ -76,7 +76,7 @@ std::string csv_text(std::string_view text) {
   for (const char byte : printable(text)) {
     // Where the list separator is a semicolon or a tab, a spreadsheet may start a new cell there.
     const bool may_start_cell = before == ';' || before == '\t' || before == '\n';
-    if (may_start_cell && std::string_view("=+-@\"").find(byte) != std::string_view::npos) result += '\'';
+    if (may_start_cell && std::string_view("=+-@\"").contains(byte)) result += '\'';
     result.append(byte == '"' ? 2 : 1, byte);
     before = byte;
   }

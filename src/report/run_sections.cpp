@@ -59,7 +59,7 @@ Banner banner_of(const Results& results) {
     banner.sentences.push_back(
         fmt::format("In all, {} runs are incomplete.", grouped(std::ssize(incomplete))));
   if (results.has_emulation()) {
-    const bool partly = std::ranges::count(results.runs, 0, &Run::moduli) > 0;
+    const bool partly = std::ranges::contains(results.runs, 0, &Run::moduli);
     banner.word += partly ? ", partly with emulated FP64" : ", with emulated FP64";
     banner.sentences.push_back(fmt::format("Emulated results are {}.", kNotForTop500));
   }

@@ -14,7 +14,7 @@ std::string cuda_mpi_obstacle(const Communicator& node, const std::vector<Gpu>& 
   const std::vector<std::string> in_use = node.gather(visible.at(gpu).uuid, std::nullopt);
   if (!mpi_is_cuda_aware().value_or(false)) return "MPI does not say that it is CUDA-aware";
   const auto is_visible = [&](const std::string& uuid) {
-    return std::ranges::find(visible, uuid, &Gpu::uuid) != visible.end();
+    return std::ranges::contains(visible, uuid, &Gpu::uuid);
   };
   return asked || std::ranges::all_of(in_use, is_visible) ? "" : "ranks do not see each other's GPUs";
 }

@@ -17,7 +17,7 @@ constexpr Index kSlots = 4;
 
 std::optional<bool> mpi_is_cuda_aware() {
   // Cray's switch may be left over in the environment of another MPI.
-  if (mpi_library_version().find("CRAY") != std::string::npos) {
+  if (mpi_library_version().contains("CRAY")) {
     const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
     return enabled != nullptr && std::string_view(enabled) == "1";
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 namespace tandem::tuning {
 namespace {
@@ -40,7 +39,7 @@ void Search::run() {
   for (int number = 0; number < kMostRaces; ++number) {
     Field field = combinations();
     for (const Choice& choice : neighbours(false)) {
-      if (std::ranges::find(field, choice) == field.end()) field.push_back(choice);
+      if (!std::ranges::contains(field, choice)) field.push_back(choice);
     }
     if (field.empty()) break;
     // Where time is short it goes to one race, which can then confirm what it finds.
@@ -273,7 +272,7 @@ bool Search::beats_leader(const Choice& choice) const {
 std::optional<double> Search::noise() const {
   if (variances_.empty()) return std::nullopt;
   const auto count = static_cast<double>(variances_.size());
-  const double sum = std::accumulate(variances_.begin(), variances_.end(), 0.0);
+  const double sum = std::ranges::fold_left(variances_, 0.0, std::plus());
   // One disturbed trial must not hide every gain for the rest of the search.
   const double worst = std::ranges::max(variances_);
   const double of_others = count > 2 ? (sum - worst) / (count - 1) : worst;

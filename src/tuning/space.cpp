@@ -70,7 +70,7 @@ void Space::add_algorithm(const std::vector<Grid>& grids, bool on_gpu) {
         changes.push_back({std::to_string(code),
                            [=](Setting& to) { parameter.set(to.problem.algorithm, code); },
                            [=](const Grid& grid) {
-                             return std::ranges::count(parameter.choices(grid, on_gpu), code) > 0;
+                             return std::ranges::contains(parameter.choices(grid, on_gpu), code);
                            }});
       }
     }

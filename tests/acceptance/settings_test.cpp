@@ -31,7 +31,7 @@ void check_refusal(const std::function<void()>& action, const std::string& cause
     message = error.what();
   }
   INFO(message << ", where this was expected: " << cause);
-  CHECK(message.find(cause) != std::string::npos);
+  CHECK(message.contains(cause));
 }
 
 // Nodes with four GPUs each.

@@ -40,7 +40,7 @@ void require_one_verdict(const std::vector<Role>& roles, const std::string& word
   const std::vector<std::string> all = verdicts(roles, 120);
   REQUIRE(all.size() == 1);
   INFO(all.front());
-  CHECK(all.front().find(words) != std::string::npos);
+  CHECK(all.front().contains(words));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace tandem::test {
 
 inline bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  return text.contains(part);
 }
 
 /// The message of the InputError that `action` throws; empty if it throws none.

@@ -23,8 +23,8 @@ class Configure(ScratchTest):
                 self.assertIn(f"{variable} in a Make file) is {self.folder}, which does not hold", log)
 
     def test_missing_compiler(self):
-        log = self.refusal("arch=x86", "CC=/absent/gcc/bin/gcc-12")
-        self.assertIn("CC asks for the C++ compiler /absent/gcc/bin/g++-12,", log)
+        log = self.refusal("arch=x86", "CC=/absent/gcc/bin/gcc-16")
+        self.assertIn("CC asks for the C++ compiler /absent/gcc/bin/g++-16,", log)
 
     def test_unknown_name_lists_the_templates(self):
         self.assertIn("power8-cuda", self.refusal("arch=vax"))

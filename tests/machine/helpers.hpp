@@ -46,7 +46,7 @@ inline std::vector<int> sequence(int first, int last, int step = 1) {
 }
 
 inline bool mentions(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
+  return text.contains(part);
 }
 
 inline bool mentions(const std::vector<std::string>& texts, const std::string& part) {

@@ -1,6 +1,6 @@
 # Writes the Debian and Ubuntu names of the libraries that CMake cannot find to missing.txt. Asking
 # CMake, not dpkg, lets a library from a module or a private prefix count.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(tandem_setup LANGUAGES CXX)
 
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -6,8 +6,6 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # A need is "how to look for it:its name:the packages that bring it".
 build_needs=(
-  "command:${CXX:-c++}:g++"
-  command:cmake:cmake
   command:make:make
   cmake:MPI:libopenmpi-dev:openmpi-bin
   library:openblas:libopenblas-dev
@@ -66,6 +64,8 @@ install_packages() {
 # provide NEED...: installs what is missing. If nothing is, it needs neither rights nor a network.
 provide() {
   local need kind name packages missing=() libraries=() can_look=true probe=$root/build/setup
+  # It is not installed from here, nor is the compiler: a distribution's may be too old.
+  have cmake || die "put CMake 4.4 or later on PATH"
   for need in "$@"; do
     IFS=: read -r kind name packages <<<"$need"
     if [[ $kind != command ]]; then
@@ -80,7 +80,7 @@ provide() {
     for need in "${libraries[@]}"; do missing+=("${need#*:*:}"); done
   elif ((${#libraries[@]} > 0)); then
     quietly cmake -S "$root/tools/setup" -B "$probe" -DWANTED="${libraries[*]}" ||
-      die "CMake cannot use this machine's C++ compiler"
+      die "this needs CMake 4.4 and g++ 16, or later ones: see docs/building.md"
     mapfile -t -O "${#missing[@]}" missing <"$probe/missing.txt"
   fi
 
@@ -89,6 +89,9 @@ provide() {
   IFS=': ' read -ra missing <<<"${missing[*]}"
   install_packages "${missing[@]}"
 }
+
+# Makes Clang's tools use g++'s C++ library, where they would take the distribution's older one.
+clang_library_option() { echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"; }
 
 provide_venv() { python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv; }
 

@@ -23,6 +23,7 @@ toolchain() {
 
 # from_conda PACKAGE... FOLDER
 from_conda() {
+  have micromamba || die "this check needs micromamba, to fetch conda-forge's packages"
   micromamba create --yes --quiet --channel conda-forge --prefix "${!#}" "${@:1:$#-1}"
 }
 
@@ -59,13 +60,13 @@ openblas_openmp() {
   ) && rm -r "$1/debs"
 }
 
-# conda-forge's compiler, turned from its own old glibc to this machine's, as a cluster's module is.
-gcc_13() {
-  local triplet
-  triplet=$(gcc -print-multiarch)
-  from_conda gxx_impl_linux-64=13 "$1" && mkdir "$1/wrapper" &&
-    printf '#!/bin/sh\nexec "%s" --sysroot=/ -idirafter /usr/include/%s -B/usr/lib/%s "$@"\n' \
-      "$1/bin/x86_64-conda-linux-gnu-g++" "$triplet" "$triplet" >"$1/wrapper/g++" && chmod +x "$1/wrapper/g++"
+# Debian 12's cross compiler lacks C++23's library, so this is conda-forge's, under Debian's name and with
+# Debian's folders. It brings its own C++ runtime.
+power8_compiler() {
+  local triplet=powerpc64le-linux-gnu wrapper=$1/wrapper/powerpc64le-linux-gnu-g++
+  from_conda gxx_impl_linux-ppc64le=14 "$1" && mkdir "$1/wrapper" &&
+    printf '#!/bin/sh\nexec "%s" -idirafter =/usr/include/%s -static-libstdc++ -static-libgcc "$@"\n' \
+      "$1/bin/powerpc64le-conda-linux-gnu-g++" "$triplet" >"$wrapper" && chmod +x "$wrapper"
 }
 
 # from_pypi REQUIREMENT FOLDER

@@ -1,5 +1,5 @@
 # A project that knows only the installed package.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 find_package(tandem 0.1 REQUIRED)

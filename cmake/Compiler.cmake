@@ -1,0 +1,11 @@
+# Refuses a compiler that is too old, before its errors can hide the cause.
+
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_CROSSCOMPILING)
+  set(oldest_GNU 14)  # the newest packaged cross compiler, with which POWER8 is tested
+endif()
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is version ${CMAKE_CXX_COMPILER_VERSION}. Set CXX to g++ ${oldest_GNU} "
+    "or Clang ${oldest_Clang}, or a later one, and delete ${PROJECT_BINARY_DIR}/CMakeCache.txt.")
+endif()
