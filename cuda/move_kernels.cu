@@ -108,8 +108,7 @@ bool runs_down(ConstView a) { return a.cols == 1 || (a.rows > 1 && a.row_stride 
 
 void fill(cudaStream_t stream, View a, double value) {
   if (runs_down(a)) a = a.transposed();
-  move(
-      stream, a, a, [=] __device__(Index, Index) { return value; }, Put{a});
+  move(stream, a, a, [=] __device__(Index, Index) { return value; }, Put{a});
 }
 
 void copy(cudaStream_t stream, ConstView from, View to) {

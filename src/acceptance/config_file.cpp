@@ -15,8 +15,7 @@ std::string tighten(const DatLine& line) {
   constexpr std::string_view kSigns = "=,%#";
   std::string text;
   for (const std::string& word : line.words) {
-    if (!text.empty() && !kSigns.contains(text.back()) && !kSigns.contains(word.front()))
-      text += ' ';
+    if (!text.empty() && !kSigns.contains(text.back()) && !kSigns.contains(word.front())) text += ' ';
     text += word;
   }
   return text.substr(0, text.find('#'));

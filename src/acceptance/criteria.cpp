@@ -6,7 +6,7 @@ namespace tandem::acceptance {
 
 Criteria stricter(Criteria first, const Criteria& second) {
   // Where one side has the default, the other must not loosen it.
-  const auto keep_default = [&](std::optional<double> Criteria::*value, double usual) {
+  const auto keep_default = [&](std::optional<double> Criteria::* value, double usual) {
     const bool one_sided = (first.*value).has_value() != (second.*value).has_value();
     return one_sided && (first.*value).value_or((second.*value).value_or(0)) > usual;
   };

@@ -47,7 +47,7 @@ enum class Unit { Rate, Share, Distance, Count };
 /// One name serves as the option, the key of a config file and the key in the results file.
 struct NumericCriterion {
   std::string_view key;
-  std::optional<double> Criteria::*value;
+  std::optional<double> Criteria::* value;
   Unit unit;
   std::string_view help;
 };
@@ -77,7 +77,7 @@ inline constexpr std::array kNumericCriteria{
 
 struct DemandCriterion {
   std::string_view key;
-  Demand Criteria::*value;
+  Demand Criteria::* value;
   std::string_view help;
 };
 

@@ -40,7 +40,7 @@ Problem chosen_test(Sweep sweep) {
 /// have.
 Ranks typical(const std::vector<Ranks>& parts, const Ranks& own) {
   const RankInfo& first = own.front();
-  const auto over_peers = [&](auto RankInfo::*field) {
+  const auto over_peers = [&](auto RankInfo::* field) {
     std::vector<double> values;
     for (const Ranks& part : parts) {
       if (part.size() != own.size() || part.front().cpu_model != first.cpu_model ||
@@ -50,7 +50,7 @@ Ranks typical(const std::vector<Ranks>& parts, const Ranks& own) {
     }
     return values;
   };
-  const auto memory = [&](Index RankInfo::*field) {
+  const auto memory = [&](Index RankInfo::* field) {
     const std::vector<double> values = over_peers(field);
     return static_cast<Index>(
         std::max(std::ranges::min(values), kLeastMemoryPart * standard_of(values).median));

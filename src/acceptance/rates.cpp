@@ -116,7 +116,7 @@ Finding share_of_peak(double least, std::optional<double> peak, const Entrants& 
   return lowest ? inquiry.conclude(show_percent(*lowest / *peak)) : inquiry.conclude_with_nothing("no rate");
 }
 
-Finding distance(std::string_view key, std::string_view noun, double Standard::*reference, double most,
+Finding distance(std::string_view key, std::string_view noun, double Standard::* reference, double most,
                  bool demanded, const Entrants& entrants) {
   Inquiry inquiry(key, fmt::format("GPUs and nodes behind the {}", noun), "at most " + show_percent(most),
                   demanded);
@@ -186,7 +186,7 @@ void judge_rates(const Criteria& criteria, const std::vector<Part>& parts, Roste
       findings.push_back(share_of_peak(*criteria.min_rpeak_share, criteria.rpeak_gflops, entrants));
   }
 
-  const auto compare = [&](std::string_view key, std::string_view noun, double Standard::*reference,
+  const auto compare = [&](std::string_view key, std::string_view noun, double Standard::* reference,
                            std::optional<double> asked, double usual) {
     const double most = asked.value_or(usual);
     if (most < kAnyDistance)

@@ -135,13 +135,9 @@ const auto& names_for(Decision /*unused*/) { return kDecisionNames; }
 template <class Value>
 concept Plain = std::is_integral_v<Value> || std::same_as<Value, std::string>;
 template <class Value>
-concept Optional = requires(Value value) {
-  value.has_value();
-};
+concept Optional = requires(Value value) { value.has_value(); };
 template <class Value>
-concept List = requires(Value value) {
-  value.emplace_back();
-};
+concept List = requires(Value value) { value.emplace_back(); };
 
 template <class Value>
 Json write(const Value& value) {

@@ -29,7 +29,7 @@ void set_action(int signal, const struct sigaction* action, struct sigaction* ea
 
 StopSignals::StopSignals(std::function<void(std::string_view)> last_words)
     : last_words_(std::move(last_words)) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = note;
   action.sa_flags = SA_RESTART;
   for (std::size_t i = 0; i < kSignals.size(); ++i) {

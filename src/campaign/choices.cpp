@@ -14,7 +14,7 @@ namespace {
 
 // The other side of each grid when the command line gives only one: the file's, or what the ranks allow.
 std::vector<Index> other_sides(const std::vector<Index>& given, const std::vector<Grid>& from_file,
-                               int Grid::*side, int ranks) {
+                               int Grid::* side, int ranks) {
   std::vector<Index> sides(from_file.empty() ? given.size() : from_file.size());
   for (std::size_t i = 0; i < sides.size(); ++i) {
     sides[i] = from_file.empty() ? std::max<Index>(1, ranks / given[i]) : from_file[i].*side;

@@ -37,7 +37,7 @@ Cells column_titles(const Checkups& ranks) {
 }
 
 // Empty if no rank has measured it.
-Cells cells_of(const Checkups& ranks, const Quantity& quantity, std::optional<double> Figure::*when) {
+Cells cells_of(const Checkups& ranks, const Quantity& quantity, std::optional<double> Figure::* when) {
   const auto value = [&](const RankCheckup* rank) { return rank->*quantity.figure.*when; };
   Cells each;
   std::vector<const RankCheckup*> measured;

@@ -54,7 +54,7 @@ std::string list_hosts(const std::vector<std::string>& hosts) {
   return fmt::format("{}, {}, ..., {} ({} nodes)", hosts[0], hosts[1], hosts.back(), hosts.size());
 }
 
-std::string rate_range(const std::vector<RankInfo>& ranks, double RankInfo::*rate) {
+std::string rate_range(const std::vector<RankInfo>& ranks, double RankInfo::* rate) {
   const auto [slowest, fastest] = std::ranges::minmax_element(ranks, {}, rate);
   if (ranks.size() == 1) return fmt::format("{:.1f} GFLOP/s", *slowest.*rate);
   return fmt::format("{:.1f} to {:.1f} GFLOP/s", *slowest.*rate, *fastest.*rate);

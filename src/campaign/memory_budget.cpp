@@ -12,7 +12,7 @@ MemoryBudget::MemoryBudget(const std::vector<RankInfo>& ranks, const Limits& lim
       on_gpu_(ranks.front().has_gpu()),
       fair_shares_(ranks.size(), limits.caps) {
   std::map<std::pair<int, std::string>, std::size_t> known;
-  const auto join = [&](int rank, Index Memory::*kind, const std::string& id, std::string name,
+  const auto join = [&](int rank, Index Memory::* kind, const std::string& id, std::string name,
                         Index available) {
     const auto [entry, is_new] = known.try_emplace({ranks[rank].node, id}, pools_.size());
     if (is_new) pools_.push_back({.name = std::move(name), .kind = kind});
@@ -20,7 +20,7 @@ MemoryBudget::MemoryBudget(const std::vector<RankInfo>& ranks, const Limits& lim
     pool.available = std::min(pool.available, available);
     pool.ranks.push_back(rank);
   };
-  const auto cap = [&](int rank, Index Memory::*kind, std::string_view option) {
+  const auto cap = [&](int rank, Index Memory::* kind, std::string_view option) {
     if (limits.caps.*kind == kUnlimited) return;
     pools_.push_back(
         {fmt::format("memory under {} on rank {}", option, rank), limits.caps.*kind, kind, {rank}});

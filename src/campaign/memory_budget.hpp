@@ -38,7 +38,7 @@ class MemoryBudget {
   struct Pool {
     std::string name;
     Index available = kUnlimited;
-    Index Memory::*kind = nullptr;
+    Index Memory::* kind = nullptr;
     std::vector<int> ranks;
   };
 

@@ -30,20 +30,20 @@ constexpr int kAppend = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
 int duplicate(int descriptor) { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }
 
 bool is_open_as(const std::string& path, int descriptor) {
-  struct stat named {};
-  struct stat opened {};
+  struct stat named{};
+  struct stat opened{};
   return stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 &&
          named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
 }
 
 struct stat status_of(int descriptor, const std::string& name) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor, &status) != 0) fail("write to", name);
   return status;
 }
 
 std::optional<std::string> move_aside(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
     return std::nullopt;
   for (int number = 1;; ++number) {
@@ -161,7 +161,7 @@ bool is_unasked_results(std::string_view name, std::string_view mode) {
 }
 
 void require_creatable(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (lstat(path.c_str(), &status) != 0) {
     if (errno != ENOENT || access(fs::absolute(path).parent_path().c_str(), W_OK) != 0)
       fail("write to", path);

@@ -45,7 +45,7 @@ struct RankCheckup {
 };
 
 struct Quantity {
-  Figure RankCheckup::*figure;
+  Figure RankCheckup::* figure;
   std::string_view key;  ///< in JSON
   std::string_view name;
   std::string_view unit;

@@ -84,7 +84,7 @@ std::string cpu_kind(const RankCheckup& rank) { return fmt::format("{} {}", rank
 std::string route_kind(const RankCheckup& rank) { return rank.partner_on_node ? "memory" : "network"; }
 
 struct PeerRule {
-  Figure RankCheckup::*figure;
+  Figure RankCheckup::* figure;
   std::string (*kind)(const RankCheckup&);  ///< ranks of one kind are peers
   double least_share;                       ///< of their median
   std::string_view advice;

@@ -15,8 +15,7 @@ namespace fs = std::filesystem;
 
 bool contains_any(std::string text, std::initializer_list<std::string_view> parts) {
   for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return std::any_of(parts.begin(), parts.end(),
-                     [&](std::string_view part) { return text.contains(part); });
+  return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) { return text.contains(part); });
 }
 
 // Open MPI 4 passes mpirun's options on in variables, and both 4 and 5 take settings from them.

@@ -129,7 +129,7 @@ void measure_mpi(const Communicator& world, const Site& site, RankCheckup& check
   checkup.partner = own.first == rank ? own.second : own.first;
   checkup.partner_on_node = nodes[own.first] == nodes[own.second];
 
-  const auto play = [&](const RankPair& pair, double seconds, std::optional<double> Figure::*when) {
+  const auto play = [&](const RankPair& pair, double seconds, std::optional<double> Figure::* when) {
     const double latency = Rally(world, pair, 1).play(seconds);
     const double transfer = Rally(world, pair, length).play(seconds);
     if (&pair != &own) return;

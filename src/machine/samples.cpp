@@ -43,7 +43,7 @@ struct Gauge {
 
 // Of the samples inside the stretch, each weighted by the time since the one before it.
 Gauge gauge(std::span<const Sample> samples, double begin, double end,
-            std::optional<double> GpuLoad::*field) {
+            std::optional<double> GpuLoad::* field) {
   Gauge gauge;
   double sum = 0;
   double covered = begin;

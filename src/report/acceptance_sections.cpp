@@ -231,7 +231,7 @@ void add_gpus(Document& document, const Assessment& assessment, const acceptance
                     trouble.empty() && gpu->flagged ? "flagged" : trouble},
                    gpu->flagged ? Tone::Warning : Tone::Plain};
       });
-  const auto sensor = [&](std::string title, Measured acceptance::Sensors::*reading) {
+  const auto sensor = [&](std::string title, Measured acceptance::Sensors::* reading) {
     return chart_by_host(std::move(title), gpus,
                          [&](const GpuFigures& gpu) { return (gpu.sensors.*reading).value_or(kNoValue); });
   };

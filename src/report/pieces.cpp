@@ -83,7 +83,7 @@ Charts charts_over_time(const std::vector<History>& histories, std::string_view 
   }
   const TimeUnit time(most.seconds);
   Charts group{.first_leads = true};
-  const auto add = [&](std::string title, Measured Moment::*value, double unit) {
+  const auto add = [&](std::string title, Measured Moment::* value, double unit) {
     Chart& chart = group.charts.emplace_back(Chart{std::move(title), time.name + " from the start"});
     for (const History& history : histories) {
       Series& series = chart.series.emplace_back(Series{history.name, history.mark});
@@ -142,7 +142,7 @@ Charts charts_within(const CloseUp& view) {
 
   const TimeUnit time(*view.test.seconds);
   const double slice = *view.test.seconds / time.seconds / static_cast<double>(view.series.size());
-  const auto line = [&](std::string name, Measured RankTelemetry::*value) {
+  const auto line = [&](std::string name, Measured RankTelemetry::* value) {
     Series series{std::move(name), Mark::Line};
     if (view.series.size() < 2) return series;  // one reading shows no course, and the tables have it
     for (std::size_t at = 0; at < view.series.size(); ++at)

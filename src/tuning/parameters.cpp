@@ -17,7 +17,7 @@ Codes codes_of(const std::vector<Value>& values) {
 Codes codes_of(Swap swap) { return {static_cast<Index>(swap)}; }
 
 template <class Value, class Listed>
-Parameter parameter(const std::string& name, Value Algorithm::*member, Listed Sweep::*listed,
+Parameter parameter(const std::string& name, Value Algorithm::* member, Listed Sweep::* listed,
                     const std::function<Codes(const Grid&, bool)>& choices, const std::string& merit,
                     const std::string& idle_because = "") {
   return {.name = name,
@@ -52,22 +52,16 @@ std::vector<Parameter> algorithm_parameters() {
           "Q = 1"),
       parameter(
           "SWAP", &Algorithm::swap, &Sweep::swap,
-          [](const Grid& grid, bool) {
-            return grid.p > 2 ? Codes{2, 0} : Codes{};
-          },
+          [](const Grid& grid, bool) { return grid.p > 2 ? Codes{2, 0} : Codes{}; },
           "the mix takes few messages for narrow chunks and few bytes for wide ones", "P <= 2"),
       parameter("RFACT", &Algorithm::rfact, &Sweep::rfacts, always({2, 1, 0}), usual),
       parameter(
           "NBMIN", &Algorithm::nbmin, &Sweep::nbmins,
-          [](const Grid&, bool on_gpu) {
-            return on_gpu ? Codes{} : Codes{8, 16, 4, 32};
-          },
-          usual, "a GPU's leaf has its own width"),
+          [](const Grid&, bool on_gpu) { return on_gpu ? Codes{} : Codes{8, 16, 4, 32}; }, usual,
+          "a GPU's leaf has its own width"),
       parameter(
           "PFACT", &Algorithm::pfact, &Sweep::pfacts,
-          [](const Grid& grid, bool on_gpu) {
-            return on_gpu && grid.p == 1 ? Codes{} : Codes{1, 2, 0};
-          },
+          [](const Grid& grid, bool on_gpu) { return on_gpu && grid.p == 1 ? Codes{} : Codes{1, 2, 0}; },
           usual, "the GPU factors the leaves when P = 1"),
       parameter("NDIV", &Algorithm::ndiv, &Sweep::ndivs, always({2, 4, 3}), usual)};
 }

@@ -48,7 +48,7 @@ bool is_within(const Memory& needed, const Memory& allowed) {
 
 bool meets_memory(const Target& target, const Problem& problem, const Goal& goal) {
   const bool on_host = goal.in_host_memory || !target.on_gpu();
-  Index Memory::*const kind = on_host ? &Memory::host : &Memory::gpu;
+  Index Memory::* const kind = on_host ? &Memory::host : &Memory::gpu;
   Memory allowed = target.usable;
   const double part = goal.memory_part() * real(target.memory.*kind);
   if (part < real(allowed.*kind)) allowed.*kind = static_cast<Index>(part);
@@ -123,7 +123,7 @@ bool fits(const Target& target, const Problem& problem) {
 
 void require_room(const Target& target, Index largest_order) {
   if (largest_order > 0) return;
-  const auto left = [&](Index Memory::*kind) {
+  const auto left = [&](Index Memory::* kind) {
     return fmt::format("{} of {}", show_bytes(target.usable.*kind), show_bytes(target.memory.*kind));
   };
   throw InputError(fmt::format("no N fits in that much memory; the reserves leave each rank {}{} on the host",

@@ -67,11 +67,9 @@ void Space::add_algorithm(const std::vector<Grid>& grids, bool on_gpu) {
     for (const Grid& some_grid : grids) {
       for (const Index code : parameter.choices(some_grid, on_gpu)) {
         if (!seen.insert(code).second) continue;
-        changes.push_back({std::to_string(code),
-                           [=](Setting& to) { parameter.set(to.problem.algorithm, code); },
-                           [=](const Grid& grid) {
-                             return std::ranges::contains(parameter.choices(grid, on_gpu), code);
-                           }});
+        changes.push_back(
+            {std::to_string(code), [=](Setting& to) { parameter.set(to.problem.algorithm, code); },
+             [=](const Grid& grid) { return std::ranges::contains(parameter.choices(grid, on_gpu), code); }});
       }
     }
     add(parameter.name, changes);

@@ -7,9 +7,7 @@
 
 namespace tandem::test {
 
-inline bool holds(std::string_view text, std::string_view part) {
-  return text.contains(part);
-}
+inline bool holds(std::string_view text, std::string_view part) { return text.contains(part); }
 
 /// The message of the InputError that `action` throws; empty if it throws none.
 template <class Action>

@@ -53,13 +53,9 @@ TEST_CASE("Each fault is found once, on its rank") {
   using Fault = std::pair<const char*, void (*)(RankCheckup&)>;
   const std::vector<Fault> faults{
       {"generation 5 x8 and not 5 x16",
-       [](RankCheckup& r) {
-         r.under_load.link_width = 8, r.to_gpu = {27, 27};
-       }},
+       [](RankCheckup& r) { r.under_load.link_width = 8, r.to_gpu = {27, 27}; }},
       {"generation 4 x16 and not 5",
-       [](RankCheckup& r) {
-         r.under_load.link_generation = 4, r.to_gpu = {27, 27};
-       }},
+       [](RankCheckup& r) { r.under_load.link_generation = 4, r.to_gpu = {27, 27}; }},
       {"too hot",
        [](RankCheckup& r) { r.under_load.thermal_slowdown = r.under_load.hardware_slowdown = true; }},
       {"power brake",
@@ -68,34 +64,14 @@ TEST_CASE("Each fault is found once, on its rank") {
       {"nvidia-smi -pl 700", [](RankCheckup& r) { r.under_load.limit_watts = 400; }},
       {"2 processes outside", [](RankCheckup& r) { r.under_load.processes = 3; }},
       {"slow each other down", [](RankCheckup& r) { r.gpu_dgemm.together = 40000; }},
-      {"GPU DGEMM is under",
-       [](RankCheckup& r) {
-         r.gpu_dgemm = {45000, 43000};
-       }},
-      {"GPU to host is under",
-       [](RankCheckup& r) {
-         r.from_gpu = {20, 15};
-       }},
-      {"Host DGEMM is under",
-       [](RankCheckup& r) {
-         r.host_dgemm = {500, 400};
-       }},
-      {"Host memory is under",
-       [](RankCheckup& r) {
-         r.host_memory = {50, 25};
-       }},
-      {"MPI bandwidth is under",
-       [](RankCheckup& r) {
-         r.mpi_bandwidth = {1, std::nullopt};
-       }},
+      {"GPU DGEMM is under", [](RankCheckup& r) { r.gpu_dgemm = {45000, 43000}; }},
+      {"GPU to host is under", [](RankCheckup& r) { r.from_gpu = {20, 15}; }},
+      {"Host DGEMM is under", [](RankCheckup& r) { r.host_dgemm = {500, 400}; }},
+      {"Host memory is under", [](RankCheckup& r) { r.host_memory = {50, 25}; }},
+      {"MPI bandwidth is under", [](RankCheckup& r) { r.mpi_bandwidth = {1, std::nullopt}; }},
       {"Set OPENBLAS_CORETYPE=SkylakeX", [](RankCheckup& r) { r.blas.kernel = "PRESCOTT"; }},
-      {"Unset it",
-       [](RankCheckup& r) {
-         r.blas = {"Haswell", "SkylakeX", true};
-       }},
-      {"its POWER8 kernel", [](RankCheckup& r) {
-         r.blas = {"POWER8", "power9"};
-       }}};
+      {"Unset it", [](RankCheckup& r) { r.blas = {"Haswell", "SkylakeX", true}; }},
+      {"its POWER8 kernel", [](RankCheckup& r) { r.blas = {"POWER8", "power9"}; }}};
   for (const auto& [words, inflict] : faults) {
     auto ranks = healthy_gpus(2);
     inflict(ranks[1]);

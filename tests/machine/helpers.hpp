@@ -45,9 +45,7 @@ inline std::vector<int> sequence(int first, int last, int step = 1) {
   return numbers;
 }
 
-inline bool mentions(const std::string& text, const std::string& part) {
-  return text.contains(part);
-}
+inline bool mentions(const std::string& text, const std::string& part) { return text.contains(part); }
 
 inline bool mentions(const std::vector<std::string>& texts, const std::string& part) {
   return std::any_of(texts.begin(), texts.end(),
