@@ -65,9 +65,9 @@ Finding distance(double most, bool demanded, const Roster& roster) {
     const std::optional<double> behind = node.network ? node.network->behind : std::nullopt;
     furthest = std::max(furthest, behind);
     if (behind > most) {
-      inquiry.miss(blame_node(
-          node, fmt::format("its best link carries {}, {} behind the median",
-                            show_bandwidth(node.network.value().value), show_percent(behind.value()))));
+      inquiry.miss(
+          blame_node(node, fmt::format("its best link carries {}, {} behind the median",
+                                       show_bandwidth(node.network.value().value), show_percent(behind))));
     }
   }
   if (!furthest) return inquiry.conclude_with_nothing("no links among three like nodes");
@@ -75,7 +75,7 @@ Finding distance(double most, bool demanded, const Roster& roster) {
     if (demanded && !(node.network && node.network->behind))
       inquiry.lack(blame_node(node, "it was not compared"));
   }
-  return inquiry.conclude("up to " + show_percent(*furthest));
+  return inquiry.conclude("up to " + show_percent(furthest));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "acceptance/findings.hpp"
 #include "formats/quantities.hpp"
@@ -24,8 +25,7 @@ std::string show_rate(double gflops) {
 }
 
 Figure figure_of(const Series& series) {
-  std::vector<double> rates;
-  for (const Point& point : series.points) rates.push_back(point.gflops);
+  auto rates = series.points | std::views::transform(&Point::gflops) | std::ranges::to<std::vector>();
   const Spread spread{spread_of(std::move(rates)).median, series.slowest, series.fastest};
   return {.value = spread.median,
           .spread = series.rated > 1 ? std::optional(spread.relative()) : std::nullopt,
@@ -141,7 +141,7 @@ Finding distance(std::string_view key, std::string_view noun, double Standard::*
       inquiry.lack(part.blame("no other has the same hardware"));
     }
   }
-  return furthest ? inquiry.conclude("up to " + show_percent(*furthest))
+  return furthest ? inquiry.conclude("up to " + show_percent(furthest))
                   : inquiry.conclude_with_nothing("no peers");
 }
 
@@ -154,10 +154,10 @@ Finding spread(double most, const Entrants& entrants) {
       inquiry.lack(part.blame("it has only one rate"));
     } else if (*figure.spread > most) {
       inquiry.miss(part.blame(fmt::format("from {} to {}, a spread of {}", show_rate(part.series->slowest),
-                                          show_rate(part.series->fastest), show_percent(*figure.spread))));
+                                          show_rate(part.series->fastest), show_percent(figure.spread))));
     }
   }
-  return widest ? inquiry.conclude("up to " + show_percent(*widest))
+  return widest ? inquiry.conclude("up to " + show_percent(widest))
                 : inquiry.conclude_with_nothing("no repeats");
 }
 

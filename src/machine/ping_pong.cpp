@@ -98,6 +98,7 @@ std::vector<RankPair> pair_ranks(const std::vector<int>& nodes) {
 
   const Index half = std::ssize(nodes) / 2;
   std::vector<RankPair> pairs;
+  pairs.reserve(half + 1);
   for (Index i = 0; i < half; ++i) pairs.push_back({.first = by_node[i], .second = by_node[half + i]});
   if (half > 0 && nodes.size() % 2 != 0)
     pairs.push_back({.first = by_node.back(), .second = by_node.front(), .spare = true});

@@ -48,6 +48,7 @@ std::vector<int> choose_gpus(const Topology& topology, const NodeRequest& reques
 
 void assign_gpus(const std::vector<int>& choices, const NodeRequest& request, std::vector<RankPlan>& plans) {
   std::vector<VisibleGpu> chosen;
+  chosen.reserve(plans.size());
   for (std::size_t rank = 0; rank < plans.size(); ++rank)
     chosen.push_back(request.ranks[rank].gpus[choices[rank]]);
   for (std::size_t rank = 0; rank < plans.size(); ++rank) {

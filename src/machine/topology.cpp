@@ -163,6 +163,7 @@ std::string canonical_pci_id(const std::string& text) {
   unsigned device = 0;
   unsigned function = 0;
   char excess = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the widths rule out an overflow
   if (std::sscanf(whole.c_str(), "%8x:%2x:%2x.%1x%c", &domain, &bus, &device, &function, &excess) != 4) {
     throw SiteError(fmt::format("\"{}\" is not a PCI id such as 0000:3b:00.0", text));
   }

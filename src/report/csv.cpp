@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "formats/names.hpp"
 #include "formats/quantities.hpp"
@@ -197,8 +198,8 @@ void add_parts(Sheet& sheet, const acceptance::Assessment& assessment) {
   for (const auto& [first, second, gb_per_s] : assessment.links)
     sheet.add({{"kind", "link"}, {"host", first}, {"peer", second}, {"gb_per_s", gb_per_s}});
   for (const acceptance::Course& course : assessment.burn_ins) {
-    std::vector<double> rates;
-    for (const acceptance::Point& point : course.points) rates.push_back(point.gflops);
+    auto rates =
+        course.points | std::views::transform(&acceptance::Point::gflops) | std::ranges::to<std::vector>();
     sheet.add({{"kind", "burn-in"},
                {"host", course.host},
                {"seconds", course.seconds},

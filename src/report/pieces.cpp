@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 #include "formats/emulation_mark.hpp"
 #include "formats/quantities.hpp"
@@ -170,10 +171,10 @@ std::vector<Repeats> rank_settings(const Results& results) {
     }
     for (auto& [setting, repeats] : settings) {
       if (repeats.tests.empty()) continue;
-      std::vector<double> rates;
-      for (const Test* test : repeats.tests) rates.push_back(*test->gflops);
+      const auto rate_of = [](const Test* test) { return *test->gflops; };
       repeats.run = &run;
-      repeats.rates = spread_of(std::move(rates));
+      repeats.rates =
+          spread_of(repeats.tests | std::views::transform(rate_of) | std::ranges::to<std::vector>());
       ranking.push_back(std::move(repeats));
     }
   }

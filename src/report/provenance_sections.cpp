@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "formats/quantities.hpp"
@@ -23,9 +24,7 @@ std::string quoted(const std::string& argument) {
 }
 
 std::string command_of(const Provenance& provenance) {
-  std::vector<std::string> words;
-  for (const std::string& argument : provenance.command) words.push_back(quoted(argument));
-  return fmt::format("{}", fmt::join(words, " "));
+  return fmt::format("{}", fmt::join(provenance.command | std::views::transform(quoted), " "));
 }
 
 // A value that few nodes have is marked, and those nodes are named.
@@ -55,8 +54,8 @@ Table table_of_equipment(const Equipment& equipment) {
 }
 
 Table table_of_runs(const Results& results) {
-  std::vector<const Run*> runs;
-  for (const Run& run : results.runs) runs.push_back(&run);
+  auto runs = results.runs | std::views::transform([](const Run& run) { return &run; }) |
+              std::ranges::to<std::vector>();
   std::ranges::stable_sort(runs, {}, &Run::is_complete);
   return table_of("Runs", {{"File"}, {"Started"}, figures("Lasted"), figures("Ranks"), {"State"}}, runs,
                   [](const Run* run) {

@@ -307,6 +307,7 @@ void add_ranking(Document& document, const Results& results, bool emulated) {
 void add_close_up(Document& document, const Results& results, const CloseUp& view) {
   const Setting& setting = view.test.setting;
   std::vector<std::string> parameters;
+  parameters.reserve(kParameters.size());
   for (std::size_t at = 0; at < kParameters.size(); ++at)
     parameters.push_back(fmt::format("{} {}", kParameters.at(at).title, setting.values.at(at)));
   std::vector<std::string> phases;

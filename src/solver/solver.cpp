@@ -29,7 +29,7 @@ void validate(const Problem& problem, const Sharing& sharing) {
     throw std::invalid_argument(fmt::format("cpu_share is {}, not 0 to 1", share));
 }
 
-const Resources& validated(const Resources& resources) {
+Resources validated(const Resources& resources) {
   require_within("threads", resources.threads, 1);
   require_within("gpu_sms", resources.gpu_sms.value_or(1), 1);
   return resources;

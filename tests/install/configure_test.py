@@ -1,5 +1,6 @@
 """A wrong setting in a Make file stops the build before anything is compiled, and is named."""
 
+import shutil
 import unittest
 
 from scratch import SOURCE, ScratchTest
@@ -25,6 +26,10 @@ class Configure(ScratchTest):
     def test_missing_compiler(self):
         log = self.refusal("arch=x86", "CC=/absent/gcc/bin/gcc-16")
         self.assertIn("CC asks for the C++ compiler /absent/gcc/bin/g++-16,", log)
+
+    @unittest.skipUnless(shutil.which("g++-12"), "needs an old compiler")
+    def test_old_compiler(self):
+        self.assertRegex(self.refusal("arch=x86", "CXX=g++-12"), r"is version 12\S+ Set CXX to g\+\+ 16")
 
     def test_unknown_name_lists_the_templates(self):
         self.assertIn("power8-cuda", self.refusal("arch=vax"))

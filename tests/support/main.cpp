@@ -4,6 +4,7 @@
 
 #include "support/catch.hpp"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): one that escapes Catch2 ends the program, which fails the test
 int main(int argc, char** argv) {
   int provided = 0;
   if (MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) return 1;
