@@ -69,7 +69,11 @@ if(choose_architectures)
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "The GPUs to compile for" FORCE)
 endif()
 
-# After the language, so that the libraries are those of the compiler's own toolkit.
+# The libraries must be those of the compiler's own toolkit. FindCUDAToolkit looks for them beside the
+# runtime, and would prefer a runtime in the system's folders.
+set(toolkit_folders ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES})
+list(FILTER toolkit_folders EXCLUDE REGEX "/stubs$")
+find_library(CUDA_CUDART cudart PATHS ${toolkit_folders} NO_DEFAULT_PATH)
 find_package(CUDAToolkit)
 if(NOT TARGET CUDA::cublas)
   tandem_stop_without(cuBLAS CUDAToolkit_ROOT "the whole CUDA toolkit")

@@ -8,7 +8,6 @@ endif()
 separate_arguments(compiler_arguments UNIX_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")  # as in CXX="ccache g++"
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${compiler_arguments} -print-file-name=libstdc++.so
   OUTPUT_VARIABLE cxx_runtime OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-# The compiler's folder comes first, because others may hold an older C++ runtime.
 set(libraries ${cxx_runtime} ${OpenBLAS_LIBRARY} ${hwloc_LIBRARY} ${MPI_CXX_LIBRARIES})
 if(NOT TANDEM_BUNDLE)
   get_target_property(fmt_library fmt::fmt LOCATION)
@@ -30,5 +29,10 @@ foreach(library IN LISTS libraries)
 endforeach()
 list(REMOVE_DUPLICATES folders)
 
+# The compiler's folder must come before those that MPI's flags name, which may hold an older C++ runtime.
+if(folders)
+  list(GET folders 0 first)
+  add_link_options(LINKER:-rpath,${first})
+endif()
 list(APPEND CMAKE_BUILD_RPATH ${folders})
 list(APPEND CMAKE_INSTALL_RPATH ${folders})
