@@ -3,7 +3,7 @@
 set(oldest_GNU 16)
 set(oldest_Clang 22)
 if(CMAKE_CROSSCOMPILING)
-  set(oldest_GNU 14)  # the newest packaged cross compiler, with which POWER8 is tested
+  set(oldest_GNU 14)  # POWER8 is tested with the cross compiler of Debian's stable release
 endif()
 if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
   message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is version ${CMAKE_CXX_COMPILER_VERSION}. Set CXX to g++ ${oldest_GNU} "

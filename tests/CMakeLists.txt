@@ -3,6 +3,8 @@ find_package(Catch2 REQUIRED)
 add_library(tandem_test_main support/main.cpp)
 target_include_directories(tandem_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tandem_test_main PUBLIC TANDEM_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+# Clang objects to the __COUNTER__ in Catch2's macros.
+target_compile_options(tandem_test_main PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
 target_link_libraries(tandem_test_main PUBLIC Catch2::Catch2 MPI::MPI_CXX)
 
 add_library(idle_mpich OBJECT support/idle_mpich.cpp)

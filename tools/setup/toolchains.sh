@@ -23,7 +23,6 @@ toolchain() {
 
 # from_conda PACKAGE... FOLDER
 from_conda() {
-  have micromamba || die "this check needs micromamba, to fetch conda-forge's packages"
   micromamba create --yes --quiet --channel conda-forge --prefix "${!#}" "${@:1:$#-1}"
 }
 
@@ -38,10 +37,16 @@ qemu() {
     install -D -t "$1/bin" "$1/all/usr/bin/qemu-ppc64le" && rm -rf --one-file-system "$1/all"
 }
 
+# power8_sysroot COMPILER FOLDER: Debian 12's libraries, since Open MPI must match the launcher here, with
+# the compiler's newer C and C++ libraries on top.
 power8_sysroot() {
-  local link triplet=powerpc64le-linux-gnu
+  local link folder triplet=powerpc64le-linux-gnu
   local packages=base-files,libc6-dev,libstdc++6,libopenmpi-dev,libopenblas-openmp-dev,libhwloc-dev
-  from_debian bookworm ppc64el $packages,libfmt-dev,libcli11-dev,nlohmann-json3-dev,catch2 "$1" || return
+  local runtime=$1/usr/$triplet
+  shift
+  from_debian bookworm ppc64el $packages,libfmt-dev,libcli11-dev,nlohmann-json3-dev,catch2 "$1" &&
+    cp -a "$runtime" "$1/usr" || return
+  for folder in lib usr/lib; do cp -a --remove-destination "$runtime"/lib/. "$1/$folder/$triplet" || return; done
   # Absolute links would lead out of the folder, to this machine's files.
   while read -r link; do
     ln -sfrn "$1$(readlink "$link")" "$link"
@@ -60,13 +65,16 @@ openblas_openmp() {
   ) && rm -r "$1/debs"
 }
 
-# Debian 12's cross compiler lacks C++23's library, so this is conda-forge's, under Debian's name and with
-# Debian's folders. It brings its own C++ runtime.
+# Debian 12's lacks C++23's library, so this is Debian 13's. It needs that release's glibc,
+# so its programs are turned to the copy beside them.
 power8_compiler() {
-  local triplet=powerpc64le-linux-gnu wrapper=$1/wrapper/powerpc64le-linux-gnu-g++
-  from_conda gxx_impl_linux-ppc64le=14 "$1" && mkdir "$1/wrapper" &&
-    printf '#!/bin/sh\nexec "%s" -idirafter =/usr/include/%s -static-libstdc++ -static-libgcc "$@"\n' \
-      "$1/bin/powerpc64le-conda-linux-gnu-g++" "$triplet" >"$wrapper" && chmod +x "$wrapper"
+  local program libraries=$1/usr/lib/x86_64-linux-gnu triplet=powerpc64le-linux-gnu
+  from_debian trixie amd64 g++-14-$triplet "$1" || return
+  for program in "$1"/usr/bin/$triplet-{g++-14,as,ld} "$1"/usr/libexec/gcc-cross/$triplet/14/{cc1plus,collect2}; do
+    patchelf --force-rpath --set-rpath "$libraries" "$program" &&
+      patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" "$program" || return
+  done
+  mkdir "$1/on-path" && ln -sr "$1/usr/bin/$triplet-g++-14" "$1/on-path/$triplet-g++"
 }
 
 # from_pypi REQUIREMENT FOLDER
