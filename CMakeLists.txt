@@ -5,8 +5,6 @@ if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_CURRENT_BINARY_DIR)
 endif()
 project(tandem VERSION 0.1.0 DESCRIPTION "The HPL benchmark for GPUs and CPUs together" LANGUAGES CXX)
 
-include(cmake/Compiler.cmake)
-
 option(TANDEM_TESTS "Build the tests, which need Catch2" OFF)
 option(TANDEM_WERROR "Treat compiler warnings as errors" OFF)
 set(TANDEM_CUDA AUTO CACHE STRING "Build the CUDA engine: AUTO (if there is a toolkit), ON or OFF")
@@ -25,6 +23,7 @@ set(CMAKE_OPTIMIZE_DEPENDENCIES ON)  # static libraries need not wait for each o
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/RunPath.cmake)
 include(cmake/Warnings.cmake)

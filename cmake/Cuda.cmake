@@ -20,30 +20,7 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   endif()
 endif()
 
-# nvcc refuses a g++ that is newer than itself. It then gets an older one, for the kernels' files alone.
-function(tandem_nvcc_accepts result host_compiler)
-  if(host_compiler)
-    set(choice -ccbin ${host_compiler})
-  endif()
-  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} ${choice} -E -x cu /dev/null
-    RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
-  if(NOT status EQUAL 0)
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
-if(CMAKE_CUDA_COMPILER AND NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
-  set(accepts_default TRUE)
-  tandem_nvcc_accepts(accepts_default "")
-  if(NOT accepts_default)
-    find_program(CMAKE_CUDA_HOST_COMPILER NAMES g++-15 g++-14 g++-13 g++-12 g++-11 g++
-      VALIDATOR tandem_nvcc_accepts)
-    if(NOT CMAKE_CUDA_HOST_COMPILER)
-      message(FATAL_ERROR "${CMAKE_CUDA_COMPILER} accepts no g++ on PATH. Install an older one beside yours, or "
-        "name one in CMAKE_CUDA_HOST_COMPILER (CUDAhostCXX in a Make file). TANDEM_CUDA=OFF builds for CPUs only.")
-    endif()
-  endif()
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/CudaHostCompiler.cmake)
 
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(choose_architectures ON)
@@ -51,6 +28,7 @@ endif()
 set(CMAKE_CUDA_STANDARD 17)  # POWER machines have old toolkits
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 enable_language(CUDA)
+set(TANDEM_NVCC_WORKS ON CACHE INTERNAL "CMake has settled on a host compiler")
 
 # nvcc's host compiler may be older than ours, and CMake would then link everything to its C++ runtime.
 foreach(folder IN LISTS CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES)

@@ -29,7 +29,8 @@ foreach(library IN LISTS libraries)
 endforeach()
 list(REMOVE_DUPLICATES folders)
 
-# The compiler's folder must come before those that MPI's flags name, which may hold an older C++ runtime.
+# The first is the compiler's, if it has its own. It must come before those that MPI's flags name, which may
+# hold an older C++ runtime.
 if(folders)
   list(GET folders 0 first)
   add_link_options(LINKER:-rpath,${first})

@@ -13,3 +13,7 @@ set_tests_properties(model_forgets_measured PROPERTIES FIXTURES_CLEANUP figures)
 
 tandem_test(model_reads_example
   COMMAND $<TARGET_FILE:predict> --machine ${PROJECT_SOURCE_DIR}/docs/power8-t4.json -N 100000 -Q 4)
+
+tandem_test(model_asks_for_latency
+  COMMAND $<TARGET_FILE:predict> --machine ${PROJECT_SOURCE_DIR}/docs/h100.json -N 10000 -Q 2 --link-gbs 10)
+set_tests_properties(model_asks_for_latency PROPERTIES PASS_REGULAR_EXPRESSION "give --link-gbs and --link-latency-us")

@@ -91,7 +91,7 @@ provide() {
 }
 
 # Makes Clang's tools use g++'s C++ library, where they would take the distribution's older one.
-clang_library_option() { echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"; }
+clang_library_option() { echo "--gcc-install-dir=$(dirname "$(${CXX:-g++} -print-libgcc-file-name)")"; }
 
 provide_venv() { python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv; }
 
