@@ -30,6 +30,11 @@ class Package(ScratchTest):
         for file in prefix.rglob("*.cmake"):
             self.assertNotIn(f"{SOURCE}/src", file.read_text(), file)
 
+    def test_xhpl_does_not_need_the_mpi_bindings_that_open_mpi_5_dropped(self):
+        libraries = self.run_command("ldd", f"{BUILD}/xhpl")
+        self.assertIn("libmpi", libraries)
+        self.assertNotIn("libmpi_cxx", libraries)
+
     def test_archive_serves_an_outside_project(self):
         shutil.unpack_archive(self.pack("TGZ", "*.tar.gz"), self.folder / "unpacked")
         (prefix,) = (self.folder / "unpacked").iterdir()
