@@ -74,11 +74,12 @@ TEST_CASE("--emulate-fp64 takes a count, but not the input's name") {
 }
 
 TEST_CASE("the subcommands that solve say why they do not emulate") {
-  CHECK(holds(input_error_of([] { parse("accept --emulate-fp64 a.dat"); }), "criteria are for native FP64"));
-  CHECK(holds(input_error_of([] { parse("plan --emulate-fp64"); }), "only native rates"));
-  CHECK(holds(input_error_of([] { parse("tune --emulate-fp64 12"); }), "only native rates"));
-  CHECK(holds(input_error_of([] { parse("--emulate-fp64 accept"); }), "subcommand"));
-  CHECK_FALSE(holds(std::get<PrintCommand>(parse("accept --help")).text, "--emulate-fp64"));
+  CHECK(
+      input_error_of([] { parse("accept --emulate-fp64 a.dat"); }).contains("criteria are for native FP64"));
+  CHECK(input_error_of([] { parse("plan --emulate-fp64"); }).contains("only native rates"));
+  CHECK(input_error_of([] { parse("tune --emulate-fp64 12"); }).contains("only native rates"));
+  CHECK(input_error_of([] { parse("--emulate-fp64 accept"); }).contains("subcommand"));
+  CHECK_FALSE(std::get<PrintCommand>(parse("accept --help")).text.contains("--emulate-fp64"));
 }
 
 TEST_CASE("a duration is seconds, minutes or hours") {
@@ -111,15 +112,15 @@ TEST_CASE("placement takes a described machine") {
   CHECK(command.ranks == 2);
   CHECK(command.gpus == std::vector<std::string>{"a", "b"});
   CHECK(command.site.bind == machine::Bind::Keep);
-  CHECK(holds(std::get<PrintCommand>(parse("placement --help")).text, "--topology"));
+  CHECK(std::get<PrintCommand>(parse("placement --help")).text.contains("--topology"));
 }
 
 TEST_CASE("doctor takes the placement options and none of a run's") {
   const auto command = std::get<DoctorCommand>(parse("doctor --json a.json --threads 3"));
   CHECK(command.json_file == "a.json");
   CHECK(command.site.threads == 3);
-  CHECK(holds(input_error_of([] { parse("doctor -N 100"); }), "-N"));
-  CHECK(holds(input_error_of([] { parse("doctor placement"); }), "placement"));
+  CHECK(input_error_of([] { parse("doctor -N 100"); }).contains("-N"));
+  CHECK(input_error_of([] { parse("doctor placement"); }).contains("placement"));
 }
 
 TEST_CASE("a bad option is an error that names it") {
@@ -132,12 +133,12 @@ TEST_CASE("a bad option is an error that names it") {
       "--emulate-fp64 17", "--emulate-fp64 -1", "--emulate-fp64 12.5", "--emulate-fp64 12,14",
       "--emulate-fp64 --device cpu");
   CAPTURE(line);
-  CHECK(holds(input_error_of([&] { parse(line); }), line.substr(0, line.find(' '))));
+  CHECK(input_error_of([&] { parse(line); }).contains(line.substr(0, line.find(' '))));
 }
 
 TEST_CASE("options that placement would ignore are refused") {
-  CHECK(holds(input_error_of([] { parse("placement --ranks 2"); }), "--topology"));
-  CHECK(holds(input_error_of([] { parse("--threads 2 placement"); }), "subcommand"));
+  CHECK(input_error_of([] { parse("placement --ranks 2"); }).contains("--topology"));
+  CHECK(input_error_of([] { parse("--threads 2 placement"); }).contains("subcommand"));
 }
 
 }  // namespace

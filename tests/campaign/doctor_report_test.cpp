@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/text_checks.hpp"
 #include "support/catch.hpp"
 
 namespace tandem::test {
@@ -21,12 +20,12 @@ TEST_CASE("the doctor's report on a thousand ranks is short and names the worst"
   const std::string report = doctor_report(ranks, {.expected_gflops = 36000, .findings = {common}});
   CAPTURE(report);
   CHECK(std::ranges::count(report, '\n') < 12);
-  CHECK(holds(report, "10.0      50.0      50.0  W\\R2, rank 17\n"));
-  CHECK(holds(report, "9.00      2.00      2.00  W\\R100, rank 800\n"));
-  CHECK(holds(report, "about 36000 GFLOP/s"));
-  CHECK(holds(report, "and 497 more: Too hot."));
-  CHECK_FALSE(holds(report, "WR"));
-  CHECK_FALSE(holds(report, "GPU"));
+  CHECK(report.contains("10.0      50.0      50.0  W\\R2, rank 17\n"));
+  CHECK(report.contains("9.00      2.00      2.00  W\\R100, rank 800\n"));
+  CHECK(report.contains("about 36000 GFLOP/s"));
+  CHECK(report.contains("and 497 more: Too hot."));
+  CHECK_FALSE(report.contains("WR"));
+  CHECK_FALSE(report.contains("GPU"));
 }
 
 }  // namespace

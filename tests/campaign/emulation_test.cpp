@@ -37,12 +37,13 @@ TEST_CASE("the moduli reach every test, whatever else is chosen") {
 TEST_CASE("the log marks emulation in the header, under each row, and in the medians and the ranking") {
   const ScratchFolder folder;
   const std::string log = report_tests(folder, sweep_with(12), 4);
-  CHECK(holds(log, "Emulation: FP64 emulated with 12 moduli on INT8 tensor cores; not valid for TOP500"));
-  CHECK(holds(log, "5.0000e+01\nNot a native result: FP64 emulated with 12 moduli in 93.5% of the flops\n"));
-  CHECK_FALSE(holds(log, "5.0000e+01\nHPL_pdgesv"));
-  CHECK(holds(log, "spread 0.0%; FP64 emulated with 12 moduli\n"));
-  CHECK(holds(log, "by the median of 2 tests; FP64 emulated with 12 moduli\n"));
-  CHECK_FALSE(holds(report_tests(folder, sweep_with(0), 4), "mulat"));
+  CHECK(log.contains("Emulation: FP64 emulated with 12 moduli on INT8 tensor cores; not valid for TOP500"));
+  CHECK(
+      log.contains("5.0000e+01\nNot a native result: FP64 emulated with 12 moduli in 93.5% of the flops\n"));
+  CHECK_FALSE(log.contains("5.0000e+01\nHPL_pdgesv"));
+  CHECK(log.contains("spread 0.0%; FP64 emulated with 12 moduli\n"));
+  CHECK(log.contains("by the median of 2 tests; FP64 emulated with 12 moduli\n"));
+  CHECK_FALSE(report_tests(folder, sweep_with(0), 4).contains("mulat"));
 }
 
 TEST_CASE("a sweep resumes only with the moduli that it began with") {
@@ -56,7 +57,7 @@ TEST_CASE("a sweep resumes only with the moduli that it began with") {
   if (before == now) {
     CHECK(resumed().earlier.value().tally.passed == 3);
   } else {
-    CHECK(holds(input_error_of(resumed), "a sweep cannot mix them"));
+    CHECK(input_error_of(resumed).contains("a sweep cannot mix them"));
   }
 }
 
@@ -75,9 +76,9 @@ TEST_CASE("all ranks refuse to emulate if one of them cannot, or was not asked t
   const Gpu volta{.name = "V100", .compute_capability = 70};
   CHECK(refusal(14, turing).empty());
   CHECK(refusal(0, volta).empty());
-  CHECK(holds(refusal(14, is_last ? volta : turing), "7.5 or later, and the V100 has 7.0"));
-  CHECK(holds(refusal(14, std::nullopt), "needs a GPU"));
-  CHECK(holds(refusal(is_last ? 14 : 0, turing), "the ranks differ"));
+  CHECK(refusal(14, is_last ? volta : turing).contains("7.5 or later, and the V100 has 7.0"));
+  CHECK(refusal(14, std::nullopt).contains("needs a GPU"));
+  CHECK(refusal(is_last ? 14 : 0, turing).contains("the ranks differ"));
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ TEST_CASE("Ps and Qs are paired") {
   CHECK(grids({}, {1, 2}, {}) == Grids{{1, 8}, {2, 4}});
   CHECK(grids({}, {}, {16}) == Grids{{1, 16}});
   CHECK(grids({.grids = {{2, 3, Mapping::ColumnMajor}}}, {1}, {}) == Grids{{1, 3, Mapping::ColumnMajor}});
-  CHECK(holds(input_error_of([&] { grids({}, {1, 2}, {1, 2, 3}); }), "do not pair"));
+  CHECK(input_error_of([&] { grids({}, {1, 2}, {1, 2, 3}); }).contains("do not pair"));
 }
 
 TEST_CASE("the ranks of a node draw on its memory together") {
@@ -69,7 +69,7 @@ TEST_CASE("ranks that share a GPU divide it, within the caps") {
   CHECK(MemoryBudget(cluster(2, 4, 2), {}).fair_share(5).gpu == 8 * kGiB);
   const MemoryBudget capped(cluster(1, 1, 1), {.caps = {kUnlimited, 1000}});
   CHECK(capped.fair_share(0).gpu == 1000);
-  CHECK(holds(capped.shortfall({.n = 5000, .nb = 256}).value().of, "--gpu-memory"));
+  CHECK(capped.shortfall({.n = 5000, .nb = 256}).value().of.contains("--gpu-memory"));
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include "campaign/run_sweep.hpp"
 #include "formats/hpl_dat.hpp"
 #include "formats/scratch_folder.hpp"
-#include "formats/text_checks.hpp"
 #include "support/catch.hpp"
 
 namespace tandem::test {
@@ -40,15 +39,15 @@ TEST_CASE("only a residual strictly below the threshold passes") {
 TEST_CASE("a zero pivot or a failed allocation skips the test") {
   CHECK(judge(0, {}, {.status = Status::OutOfMemory}, 16).verdict == Verdict::Skipped);
   const std::string log = log_of({.status = Status::ZeroPivot, .zero_pivot = 6}, 16);
-  CHECK(holds(log, "skipped: the pivot of column 7 is exactly zero"));
-  CHECK_FALSE(holds(log, "WR"));
+  CHECK(log.contains("skipped: the pivot of column 7 is exactly zero"));
+  CHECK_FALSE(log.contains("WR"));
 }
 
 TEST_CASE("a solution that is not finite fails, whatever the check says") {
-  CHECK(holds(log_of({.status = Status::NotFinite, .check = Check{0}}, 16), "FAILED"));
+  CHECK(log_of({.status = Status::NotFinite, .check = Check{0}}, 16).contains("FAILED"));
   const std::string unchecked = log_of({.status = Status::NotFinite}, 0);
-  CHECK(holds(unchecked, "failed: a pivot or the solution is NaN"));
-  CHECK_FALSE(holds(unchecked, "WR"));
+  CHECK(unchecked.contains("failed: a pivot or the solution is NaN"));
+  CHECK_FALSE(unchecked.contains("WR"));
 }
 
 TEST_CASE("a GPU test's line gives the depth, the CPU's share and streaming") {
@@ -60,8 +59,8 @@ TEST_CASE("a GPU test's line gives the depth, the CPU's share and streaming") {
 
 TEST_CASE("a corruption fails a test whose residual passes, and is traced") {
   const std::string log = log_of({.check = Check{0.1}, .faults = {{0, true, 4, 8, 1e6}}}, 16);
-  CHECK(holds(log, "FAILED"));
-  CHECK(holds(log, "first on rank 0 of node0, GPU gpu0, while columns 5 to 8 were eliminated"));
+  CHECK(log.contains("FAILED"));
+  CHECK(log.contains("first on rank 0 of node0, GPU gpu0, while columns 5 to 8 were eliminated"));
 }
 
 TEST_CASE("power counts each GPU and node once, and only kinds that were metered in full") {
@@ -110,17 +109,18 @@ TEST_CASE("a thousand ranks take a few lines, and an odd node stands out") {
   for (int rank = 68; rank < 72; ++rank) ranks[rank].blas.kernel = "Prescott";
   const std::string text = describe_nodes(ranks);
   CHECK(std::ranges::count(text, '\n') == 6);
-  CHECK(holds(text, "node0, node1, ..., node249 (249 nodes)\n"));
-  CHECK(holds(text, "4 x T4 (16.00 GiB)"));
-  CHECK(holds(text, "node17\n  CPU:     Xeon; 4 ranks; threads per rank: 4; OpenBLAS 1, Prescott kernel\n"));
+  CHECK(text.contains("node0, node1, ..., node249 (249 nodes)\n"));
+  CHECK(text.contains("4 x T4 (16.00 GiB)"));
+  CHECK(
+      text.contains("node17\n  CPU:     Xeon; 4 ranks; threads per rank: 4; OpenBLAS 1, Prescott kernel\n"));
 }
 
 TEST_CASE("the header says which inputs have no effect") {
   const auto header = [](int gpus) {
     return run_header({.ranks = cluster(1, 2, gpus)}, one_test(16, {2, 1}));
   };
-  CHECK(holds(header(0), "L1, U, EQUIL, ALIGN\n"));
-  CHECK(holds(header(2), "overrides NBMIN, and PFACT when P = 1 or a panel is gathered\n"));
+  CHECK(header(0).contains("L1, U, EQUIL, ALIGN\n"));
+  CHECK(header(2).contains("overrides NBMIN, and PFACT when P = 1 or a panel is gathered\n"));
 }
 
 TEST_CASE("progress in a log is rare, and gives rate and time left") {
@@ -139,8 +139,8 @@ TEST_CASE("a bar stays on its line and is wiped") {
   Progress progress(ProgressStyle::Bar, "Test 1 of 1", 30'000);
   CHECK(progress.finish().empty());
   const std::string bar = progress.advance(0.25, 45);
-  CHECK(holds(bar, "[####............] 25.0%"));
-  CHECK_FALSE(holds(bar, "\n"));
+  CHECK(bar.contains("[####............] 25.0%"));
+  CHECK_FALSE(bar.contains("\n"));
   CHECK(bar.starts_with(progress.finish() + "Test"));
 }
 

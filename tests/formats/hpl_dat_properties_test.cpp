@@ -4,7 +4,7 @@
 #include <random>
 
 #include "formats/hpl_dat.hpp"
-#include "formats/text_checks.hpp"
+#include "formats/input_error.hpp"
 #include "support/catch.hpp"
 
 namespace tandem::test {
@@ -120,7 +120,7 @@ TEST_CASE("a damaged file gives valid tests or an error that names a line") {
       REQUIRE(
           (problem.algorithm.nbmin >= 1 && problem.algorithm.ndiv >= 2 && problem.algorithm.lookahead >= 0));
     } catch (const InputError& error) {
-      REQUIRE(holds(error.what(), "random.dat, line "));
+      REQUIRE(std::string_view(error.what()).contains("random.dat, line "));
       ++rejected;
     }
   }

@@ -84,7 +84,7 @@ TEST_CASE("a malformed value is an error that gives the line and quotes it") {
   const std::string found = GENERATE("1e5", "100,000", "100 000", "12k", "1000.0", "99999999999999999999",
                                      "1000000001", "-1", "{{N}}", "$N", "size", "1;2", "0x10");
   const std::string error = error_with({{5, "1"}, {6, found + " Ns"}});
-  CHECK(holds(error, "in.dat, line 6: found '" + found + "' for N; expected a whole number"));
+  CHECK(error.contains("in.dat, line 6: found '" + found + "' for N; expected a whole number"));
 }
 
 TEST_CASE("values out of range and ambiguous lists are errors") {
@@ -92,10 +92,10 @@ TEST_CASE("values out of range and ambiguous lists are errors") {
                        {13, "nan"}, {15, "0 {{P}}"}, {17, "0"},    {19, "1"}, {25, "-1"},  {26, "mix"}};
   for (const auto& [line, text] : faults) {
     CAPTURE(text);
-    CHECK(holds(error_with({{line, text}}), fmt::format("line {}: found", line)));
+    CHECK(error_with({{line, text}}).contains(fmt::format("line {}: found", line)));
   }
-  CHECK(holds(error_with({{5, "{{count}}"}}), "line 5: found '{{count}}'"));
-  CHECK(holds(error_with({{13, "16,5"}}), "found '16,5'"));
+  CHECK(error_with({{5, "{{count}}"}}).contains("line 5: found '{{count}}'"));
+  CHECK(error_with({{13, "16,5"}}).contains("found '16,5'"));
 }
 
 TEST_CASE("an unknown code is replaced as netlib does, with a notice") {
@@ -119,13 +119,13 @@ TEST_CASE("fewer values than the count are run, with a notice") {
   CHECK(input.sweep.orders == std::vector<Index>{100, 200});
   CHECK(input.sweep.grids.size() == 1);
   REQUIRE(input.notices.size() == 2);
-  CHECK(holds(input.notices[0], "line 6"));
-  CHECK(holds(input.notices[1], "line 12"));
+  CHECK(input.notices[0].contains("line 6"));
+  CHECK(input.notices[1].contains("line 12"));
 }
 
 TEST_CASE("a file may end after line 25 and no sooner") {
   for (int lines = 1; lines < 25; ++lines)
-    CHECK(holds(error_with({}, lines), fmt::format("line {}: the file ends", lines)));
+    CHECK(error_with({}, lines).contains(fmt::format("line {}: the file ends", lines)));
   for (int lines = 25; lines < 31; ++lines) CHECK(parse_with({}, lines).notices.size() == 1);
   const Sweep sweep = parse_with({}, 25).sweep;
   CHECK(sweep.swap == Swap::Long);
@@ -134,11 +134,11 @@ TEST_CASE("a file may end after line 25 and no sooner") {
 }
 
 TEST_CASE("input that is no text file is refused with the cause") {
-  CHECK(holds(error_with({{1, std::string("\xFF\xFEt\0i\0", 6)}}), "UTF-16"));
-  CHECK(holds(error_with({}, 0), "the file ends"));
-  CHECK(holds(input_error_of([] { load_input("/dev/zero"); }), "larger than 1.00 MiB"));
-  CHECK(holds(input_error_of([] { load_input("/"); }), "Is a directory"));
-  CHECK(holds(input_error_of([] { load_input("no-such.dat"); }), "No such file"));
+  CHECK(error_with({{1, std::string("\xFF\xFEt\0i\0", 6)}}).contains("UTF-16"));
+  CHECK(error_with({}, 0).contains("the file ends"));
+  CHECK(input_error_of([] { load_input("/dev/zero"); }).contains("larger than 1.00 MiB"));
+  CHECK(input_error_of([] { load_input("/"); }).contains("Is a directory"));
+  CHECK(input_error_of([] { load_input("no-such.dat"); }).contains("No such file"));
 }
 
 TEST_CASE("a sweep has a limit on its tests") {
@@ -146,7 +146,7 @@ TEST_CASE("a sweep has a limit on its tests") {
   const std::string count = std::to_string(kMaxValuesPerList);
   CHECK(parse_with({{5, count}, {6, values}}).sweep.size() == 4 * kMaxValuesPerList);
   const Sweep huge = parse_with({{5, count}, {6, values}, {7, count}, {8, values}}).sweep;
-  CHECK(holds(input_error_of([&] { return huge.size(); }), "more than 100000000 tests"));
+  CHECK(input_error_of([&] { return huge.size(); }).contains("more than 100000000 tests"));
 }
 
 TEST_CASE("tests come in netlib's order") {

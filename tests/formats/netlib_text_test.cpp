@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "formats/text_checks.hpp"
 #include "support/catch.hpp"
 
 namespace tandem::test {
@@ -20,31 +19,31 @@ TEST_CASE("the result block has netlib's columns") {
   CHECK(
       block.starts_with("WR11R2C8        1000    64     1     2               0.04             1.6032e+01\n"
                         "HPL_pdgesv() start time "));
-  CHECK(holds(block, "\n\nHPL_pdgesv() end time   "));
+  CHECK(block.contains("\n\nHPL_pdgesv() end time   "));
   CHECK(block.ends_with(
       "\n||Ax-b||_oo/(eps*(||A||_oo*||x||_oo+||b||_oo)*N)=   3.98750446e-03 ...... PASSED\n"));
 }
 
 TEST_CASE("a failure prints the norms unless its residual is NaN") {
-  CHECK(holds(block_with(20, Verdict::Failed),
-              "\n||A||_oo . . . . . . . . . . . . . . . . . . . =         262.773468\n"));
+  CHECK(block_with(20, Verdict::Failed)
+            .contains("\n||A||_oo . . . . . . . . . . . . . . . . . . . =         262.773468\n"));
   CHECK(block_with(NAN, Verdict::Failed).ends_with("nan ...... FAILED\n"));
 }
 
 TEST_CASE("the echo breaks a list after eight values") {
   const Sweep sweep{.orders = {1, 2, 3, 4, 5, 6, 7, 8, 9}, .block_sizes = {64}, .grids = {{}}};
-  CHECK(holds(parameter_echo(sweep), "       7        8 \n               9 \nNB     :      64 \n"));
+  CHECK(parameter_echo(sweep).contains("       7        8 \n               9 \nNB     :      64 \n"));
 }
 
 TEST_CASE("the summary accounts for every test") {
-  CHECK(holds(summary({.passed = 3, .failed = 2, .skipped = 1}, true),
-              "Finished      6 tests with the following results:\n"
-              "              3 tests completed and passed residual checks,\n"
-              "              2 tests completed and failed residual checks,\n"
-              "              1 tests skipped because of illegal input values.\n"));
-  CHECK(holds(summary({.unchecked = 2}, false),
-              " 2 tests completed without checking,\n              0 tests skipped"));
-  CHECK(holds(summary({.failed = 1}, false), " 1 tests failed with NaN"));
+  CHECK(summary({.passed = 3, .failed = 2, .skipped = 1}, true)
+            .contains("Finished      6 tests with the following results:\n"
+                      "              3 tests completed and passed residual checks,\n"
+                      "              2 tests completed and failed residual checks,\n"
+                      "              1 tests skipped because of illegal input values.\n"));
+  CHECK(summary({.unchecked = 2}, false)
+            .contains(" 2 tests completed without checking,\n              0 tests skipped"));
+  CHECK(summary({.failed = 1}, false).contains(" 1 tests failed with NaN"));
 }
 
 TEST_CASE("an added line cannot pass for a result") {

@@ -62,7 +62,7 @@ TEST_CASE("a claimed file has one writer, even where locks do not reach") {
   const OutputFile first = create_results(folder / "r", "run");
   first.write("one ");
   OutputFile second = OutputFile::append_to(folder / "r");
-  CHECK(holds(input_error_of([&] { second.claim(); }), "still writing"));
+  CHECK(input_error_of([&] { second.claim(); }).contains("still writing"));
   second.write("two ");
   CHECK_THROWS_AS(first.write("three"), std::runtime_error);
   CHECK(load_input(folder / "r") == "one two ");
@@ -71,7 +71,8 @@ TEST_CASE("a claimed file has one writer, even where locks do not reach") {
 TEST_CASE("two names for one file are refused") {
   const ScratchFolder folder;
   const auto clash = [](const std::string& first, const std::string& second) {
-    return holds(input_error_of([&] { require_different(first, "one", second, "other"); }), "one and other");
+    return input_error_of([&] { require_different(first, "one", second, "other"); })
+        .contains("one and other");
   };
   CHECK(clash(folder / "new", folder / "./new"));
   OutputFile::create(folder / "a").write("x");

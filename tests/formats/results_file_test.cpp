@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "formats/text_checks.hpp"
 #include "support/catch.hpp"
 
 namespace tandem::test {
@@ -91,10 +90,10 @@ TEST_CASE("the records of an emulated run have a version that the first release 
   const Sweep sweep{.orders = {10}, .block_sizes = {4}, .grids = {{}}, .moduli = 13};
   const std::string test =
       test_record({0, sweep.test(0), Verdict::Passed, "", Result{.emulated_share = 0.75}});
-  CHECK(holds(test, R"("emulated_share":0.75)"));
+  CHECK(test.contains(R"("emulated_share":0.75)"));
   for (const std::string& line : {run_record({}, sweep), resumed_record({}, sweep), test}) {
-    CHECK(holds(line, R"("format_version":2)"));
-    CHECK(holds(line, R"("moduli":13)"));
+    CHECK(line.contains(R"("format_version":2)"));
+    CHECK(line.contains(R"("moduli":13)"));
   }
 }
 
@@ -115,13 +114,13 @@ TEST_CASE("telemetry tells what was not measured from none") {
       R"("gpu_mhz":null,"gpu_celsius":70.0,"cpu_watts":null}]}})"
       "\n"));
   test.verdict = Verdict::Failed;
-  CHECK(holds(test_record(test), R"("gflops_per_watt":null)"));
+  CHECK(test_record(test).contains(R"("gflops_per_watt":null)"));
 }
 
 TEST_CASE("a skipped test has no rate") {
   const std::string line = test_record({0, {}, Verdict::Skipped, "why"});
-  CHECK(holds(line, R"("verdict":"skipped","reason":"why")"));
-  CHECK_FALSE(holds(line, "gflops"));
+  CHECK(line.contains(R"("verdict":"skipped","reason":"why")"));
+  CHECK_FALSE(line.contains("gflops"));
 }
 
 TEST_CASE("the end record holds the tally") {

@@ -57,14 +57,15 @@ TEST_CASE("records have the moduli of their run, and no test has others") {
   read(emulated + test_with("14") + bare_record("end") + native + bare_record("test") + test_with("0"),
        [&](const Record& record) { moduli.push_back(record.moduli); });
   CHECK(moduli == std::vector{14, 14, 14, 0, 0, 0});
-  CHECK(holds(read(native + test_with("14")).error, "line 2: this record has FP64 emulated with 14 moduli"));
-  CHECK(holds(read(emulated + bare_record("test")).error, "line 2: this record has native FP64"));
-  CHECK(holds(read(emulated + bare_record("resumed")).error, "line 2: this record has native FP64"));
+  CHECK(
+      read(native + test_with("14")).error.contains("line 2: this record has FP64 emulated with 14 moduli"));
+  CHECK(read(emulated + bare_record("test")).error.contains("line 2: this record has native FP64"));
+  CHECK(read(emulated + bare_record("resumed")).error.contains("line 2: this record has native FP64"));
   const std::string stripped =
       R"({"format":"tandem-hpl-results","format_version":2,"record":"run","sweep":{}})";
-  CHECK(holds(read(stripped + '\n').error, "says that FP64 was emulated"));
+  CHECK(read(stripped + '\n').error.contains("says that FP64 was emulated"));
   for (const char* bad : {"-1", "0.5", "4294967296", "null", R"("14")"})
-    CHECK(holds(read(native + test_with(bad)).error, "in the place of a count of moduli"));
+    CHECK(read(native + test_with(bad)).error.contains("in the place of a count of moduli"));
 }
 
 TEST_CASE("a file that is cut at any byte gives its whole records") {
@@ -89,27 +90,28 @@ TEST_CASE("a file reads the same after an editor has saved it") {
   std::string run = bare_record("run");
   run.insert(run.size() - 1, "\r");
   CHECK(read("\uFEFF" + run + " \r\n" + bare_record("end") + "\n").kinds == Kinds{"run", "end"});
-  CHECK(holds(read(std::string("\xFF\xFE{\0", 4)).error, "UTF-16"));
+  CHECK(read(std::string("\xFF\xFE{\0", 4)).error.contains("UTF-16"));
 }
 
 TEST_CASE("any other fault is named with its file and line") {
   const std::string run = bare_record("run");
-  CHECK(holds(read("HPLinpack benchmark input file").error, "r.jsonl, line 1: this is not a results file"));
-  CHECK(holds(read(R"({"ranks":[]})").error, "not a results file"));
-  CHECK(holds(read(std::string("\0data", 5)).error, "not a results file"));
-  CHECK(holds(read(bare_record("test")).error, "does not start with a run"));
-  CHECK(holds(read(run + run.substr(0, 50) + '\n' + run).error, "line 2: the line is not one whole"));
+  CHECK(read("HPLinpack benchmark input file").error.contains("r.jsonl, line 1: this is not a results file"));
+  CHECK(read(R"({"ranks":[]})").error.contains("not a results file"));
+  CHECK(read(std::string("\0data", 5)).error.contains("not a results file"));
+  CHECK(read(bare_record("test")).error.contains("does not start with a run"));
+  CHECK(read(run + run.substr(0, 50) + '\n' + run).error.contains("line 2: the line is not one whole"));
   const std::string ended_by_return = run.substr(0, run.size() - 1) + '\r';
-  CHECK(holds(read(ended_by_return + ended_by_return).error, "line 1: the line has parts of several"));
-  CHECK(holds(read(run + "a note").error, "line 2"));
-  CHECK(holds(read(run + R"({"format":"tandem-hpl-results","format_version":3})").error, "version is 3"));
-  CHECK(holds(read(run + std::string(100'000, '[')).error, "nested"));
-  CHECK(holds(read(run, [](const Record& first) { verdict_of(first); }).error,
-              "line 1: the record is damaged: key 'verdict' not found"));
+  CHECK(read(ended_by_return + ended_by_return).error.contains("line 1: the line has parts of several"));
+  CHECK(read(run + "a note").error.contains("line 2"));
+  CHECK(read(run + R"({"format":"tandem-hpl-results","format_version":3})").error.contains("version is 3"));
+  CHECK(read(run + std::string(100'000, '[')).error.contains("nested"));
+  CHECK(read(run, [](const Record& first) {
+          verdict_of(first);
+        }).error.contains("line 1: the record is damaged: key 'verdict' not found"));
   const auto error_of = [](const char* path) { return input_error_of([&] { read_results(path, {}); }); };
-  CHECK(holds(error_of("/"), "directory"));
-  CHECK(holds(error_of("/no/such.jsonl"), "cannot read /no/such.jsonl"));
-  CHECK(holds(error_of("/dev/zero"), "longer than 256.00 MiB"));
+  CHECK(error_of("/").contains("directory"));
+  CHECK(error_of("/no/such.jsonl").contains("cannot read /no/such.jsonl"));
+  CHECK(error_of("/dev/zero").contains("longer than 256.00 MiB"));
 }
 
 TEST_CASE("measured numbers come back as they were written") {

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "formats/input_error.hpp"
 
 namespace tandem::test {
-
-inline bool holds(std::string_view text, std::string_view part) { return text.contains(part); }
 
 /// The message of the InputError that `action` throws; empty if it throws none.
 template <class Action>

@@ -5,15 +5,12 @@
 #include <random>
 #include <sstream>
 
-#include "formats/text_checks.hpp"
 #include "report/chart.hpp"
 #include "report/numbers.hpp"
 #include "support/catch.hpp"
 
 namespace tandem::report {
 namespace {
-
-using test::holds;
 
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
@@ -91,7 +88,7 @@ TEST_CASE("Any values give a chart inside its frame") {
                     .levels = {{.y = second}}};
   const std::string svg = draw(chart, false).text();
   CHECK(svg.size() < 5000);
-  CHECK_FALSE(holds(svg, "nan"));
+  CHECK_FALSE(svg.contains("nan"));
   REQUIRE_FALSE(line_of(svg).empty());
   for (const auto& [x, y] : line_of(svg)) CHECK((x >= 0 && x <= 370 && y >= 0 && y <= 190));
   CHECK_FALSE(has_points({.series = {{.points = {{first, kNaN}}}}}));
@@ -104,16 +101,16 @@ TEST_CASE("Every text of a document is escaped") {
                                   Table{text, {{text}}, {{{text}}}}, Charts{{chart}}};
   const std::string page = html_page(
       {text, text, {text, Tone::Bad, {text}}, {{text, text, text}}, {{text, blocks}}, {text}, text});
-  CHECK_FALSE(holds(page, "<b id"));
-  CHECK(holds(page, "<h1>&#34;&#62;&#60;b id=x&#62;</h1>"));
+  CHECK_FALSE(page.contains("<b id"));
+  CHECK(page.contains("<h1>&#34;&#62;&#60;b id=x&#62;</h1>"));
 }
 
 TEST_CASE("A page says what it leaves out") {
   Table table{.columns = {{"Host"}, {"Never filled"}}, .left_out = 1000};
   table.rows.assign(kMostRows + 5, {{std::string(10 * kLongestText, 'x'), ""}});
   const std::string page = html_page({.sections = {{"Nodes", {table}}}});
-  CHECK(holds(page, "1,005 more rows not shown"));
-  CHECK_FALSE(holds(page, "Never filled"));
+  CHECK(page.contains("1,005 more rows not shown"));
+  CHECK_FALSE(page.contains("Never filled"));
   CHECK(page.size() < 2 * kMostRows * kLongestText);
 }
 

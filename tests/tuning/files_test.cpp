@@ -1,15 +1,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "formats/text_checks.hpp"
 #include "support/catch.hpp"
 #include "tuning/modernise.hpp"
 #include "tuning/targets.hpp"
 
 namespace tandem::tuning {
 namespace {
-
-using test::holds;
 
 HplDat old_file() {
   return {.destination = Destination::File,
@@ -39,7 +36,7 @@ TEST_CASE("a written file reads back as it was, in netlib's 31 lines") {
   const HplDat file = old_file();
   const std::string text = format_hpl_dat(file, "One", std::string(400, 'x'));
   CHECK(std::ranges::count(text, '\n') == 31);
-  CHECK_FALSE(holds(text, std::string(251, 'x')));
+  CHECK_FALSE(text.contains(std::string(251, 'x')));
   const HplDat read = parse_hpl_dat(text, "HPL.dat");
   CHECK(read.sweep == file.sweep);
   CHECK(read.destination == file.destination);
@@ -53,11 +50,11 @@ TEST_CASE("modernising explains each change, and keeps the rest") {
   const Sweep& sweep = made.file.sweep;
   CHECK(sweep.orders == std::vector<Index>{1000, 30'000});
   CHECK(sweep.variants() == 1);
-  CHECK(holds(change_of(made, "N"), "do not fit"));
-  CHECK(holds(change_of(made, "NB"), "2, 3 -> "));
-  CHECK(holds(change_of(made, "Grid"), "4x8, 2x2 -> 1x1: the old file was for 32 ranks"));
-  CHECK(holds(change_of(made, "DEPTH"), "0 -> 1"));
-  CHECK(holds(change_of(made, "PFACT"), "0, 2 -> 0: it has no effect"));
+  CHECK(change_of(made, "N").contains("do not fit"));
+  CHECK(change_of(made, "NB").contains("2, 3 -> "));
+  CHECK(change_of(made, "Grid").contains("4x8, 2x2 -> 1x1: the old file was for 32 ranks"));
+  CHECK(change_of(made, "DEPTH").contains("0 -> 1"));
+  CHECK(change_of(made, "PFACT").contains("0, 2 -> 0: it has no effect"));
   CHECK(made.changes.size() == 5);
 
   CHECK(made.file.output_file == old.output_file);
@@ -70,9 +67,9 @@ TEST_CASE("modernising explains each change, and keeps the rest") {
 TEST_CASE("modernising sizes N anew if asked, or if none fits") {
   HplDat old = old_file();
   const Target target = cluster_target(1, 2, 0);
-  CHECK(holds(change_of(modernise(old, target, {.goal = {.seconds = 60}}, false), "N"), "within 1 min"));
+  CHECK(change_of(modernise(old, target, {.goal = {.seconds = 60}}, false), "N").contains("within 1 min"));
   old.sweep.orders = {500'000};
-  CHECK(holds(change_of(modernise(old, target, {}, true), "N"), "no old N fits"));
+  CHECK(change_of(modernise(old, target, {}, true), "N").contains("no old N fits"));
   old.sweep.orders.assign(30, 100);
   CHECK(modernise(old, target, {}, true).file.sweep.orders.size() == kNetlibValuesPerList);
 }
@@ -86,7 +83,7 @@ TEST_CASE("every example is read without a notice, and says whether it was measu
     const HplDat file = parse_hpl_dat(text, entry.path());
     CHECK(file.notices.empty());
     CHECK(file.sweep.checks());
-    CHECK(holds(text, "Measured") != holds(text, "Planned"));
+    CHECK(text.contains("Measured") != text.contains("Planned"));
     ++count;
   }
   CHECK(count >= 8);

@@ -10,7 +10,6 @@
 namespace tandem::tuning {
 namespace {
 
-using test::holds;
 using test::input_error_of;
 using test::kGiB;
 
@@ -86,9 +85,10 @@ TEST_CASE("what the user settles is kept, or refused with the reason") {
   CHECK(problem.n == 10'001);
   CHECK(problem.nb == 100);
   CHECK(problem.grid.q == 2);
-  CHECK(holds(input_error_of([&] { make_plan(target, {.p = 4, .q = 2}); }), "needs 8 ranks"));
-  CHECK(holds(input_error_of([&] { make_plan(target, {.n = 1'000'000}); }), "the largest N that does is 12"));
-  CHECK(holds(input_error_of([&] { make_plan(target, {.goal = {.memory = 1e-12}}); }), "no N fits"));
+  CHECK(input_error_of([&] { make_plan(target, {.p = 4, .q = 2}); }).contains("needs 8 ranks"));
+  CHECK(
+      input_error_of([&] { make_plan(target, {.n = 1'000'000}); }).contains("the largest N that does is 12"));
+  CHECK(input_error_of([&] { make_plan(target, {.goal = {.memory = 1e-12}}); }).contains("no N fits"));
   CHECK(make_plan(target, {.n = 0}).gflops() == 0);  // an old file may ask for it
 }
 

@@ -13,7 +13,6 @@ namespace tandem::tuning {
 namespace {
 
 using Names = std::vector<std::string>;
-using test::holds;
 
 constexpr Index kOrder = 60'000;
 
@@ -126,8 +125,8 @@ TEST_CASE("a limit on power costs threads, or leaves no choice") {
   const Outcome limited = Tuner(5000, {.max_watts = 70}).tune();
   CHECK(limited.has_choice());
   CHECK(limited.ranking.front().setting.options() == "--threads 3");
-  CHECK(holds(outcome_dat(limited), "--threads 3"));
-  CHECK(holds(outcome_table(limited), "the plan (over the limit)"));
+  CHECK(outcome_dat(limited).contains("--threads 3"));
+  CHECK(outcome_table(limited).contains("the plan (over the limit)"));
   CHECK_FALSE(Tuner(5000, {.max_watts = 10}).tune().has_choice());
   CHECK_FALSE(Tuner(0, {.max_watts = 1000}).tune().has_choice());
 }
@@ -156,10 +155,11 @@ TEST_CASE("a machine that outruns its model is still metered, and has its settin
 }
 
 TEST_CASE("power that cannot be metered is refused") {
-  CHECK(holds(test::input_error_of([] { const Tuner tuner(600, {.efficiency = true}, 1000); }), "larger N"));
+  CHECK(
+      test::input_error_of([] { const Tuner tuner(600, {.efficiency = true}, 1000); }).contains("larger N"));
   Tuner blind(600, {.efficiency = true});
   blind.stage.meters = false;
-  CHECK(holds(test::input_error_of([&] { blind.tune(); }), "gave no power"));
+  CHECK(test::input_error_of([&] { blind.tune(); }).contains("gave no power"));
 }
 
 }  // namespace
