@@ -84,22 +84,25 @@ def cores(bench: Bench) -> None:
 
 
 def grid(bench: Bench) -> None:
-    """a rank on each core, as a square grid, against the cores' summed DGEMM rates (1 minute on 16 cores)"""
-    alone = ["env", "OPENBLAS_NUM_THREADS=1", *mpirun(len(CORES)), "--bind-to", "core"]
+    """a rank on each core, as a square grid, against the cores' summed DGEMM rates (2 minutes on 16 cores)"""
+    launcher = mpirun(len(CORES))
+    alone = ["env", "OPENBLAS_NUM_THREADS=1", *launcher, "--bind-to", "core"]
     dgemm = sum(map(float, bench.output_of("cpu-peers", "dgemm", launcher=alone).split()))
     side = math.isqrt(len(CORES))
     problem = ("-N", 8000 * side, "-P", side, *ON_CPU)
-    (test,) = bench.xhpl(*problem, launcher=mpirun(len(CORES))).tests
-    table("N", "Grid", "GFLOP/s", "DGEMM", "Ratio", "Predicted")
-    rate = test["gflops"]
-    row(
-        test["n"],
-        f"{test['p']} x {test['q']}",
-        f"{rate:.1f}",
-        f"{dgemm:.1f}",
-        bench.at_least(rate / dgemm, 0.85),
-        bench.against_model(rate, *problem, launcher=mpirun(len(CORES))),
-    )
+    table("N", "Grid", "NB", "GFLOP/s", "DGEMM", "Ratio", "Predicted")
+    for name, options in (("planned", ("--nb", "auto")), ("default", ())):
+        (test,) = bench.xhpl(*problem, *options, launcher=launcher).tests
+        rate = test["gflops"]
+        row(
+            test["n"],
+            f"{test['p']} x {test['q']}",
+            f"{test['nb']}, {name}",
+            f"{rate:.1f}",
+            f"{dgemm:.1f}",
+            bench.at_least(rate / dgemm, 0.85),
+            bench.against_model(rate, *problem, "--nb", test["nb"], launcher=launcher),
+        )
 
 
 def sweep(bench: Bench) -> None:
