@@ -22,6 +22,8 @@ find_package(MPI COMPONENTS CXX)
 if(NOT MPI_FOUND)
   tandem_stop_without("a working MPI" MPI_HOME libopenmpi-dev)
 endif()
+# The wrapper still names the C++ bindings, which nothing here calls and Open MPI 5 no longer has.
+add_link_options(LINKER:--as-needed)
 
 include(CheckCXXSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)

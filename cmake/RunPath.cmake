@@ -37,6 +37,3 @@ if(folders)
 endif()
 list(APPEND CMAKE_BUILD_RPATH ${folders})
 list(APPEND CMAKE_INSTALL_RPATH ${folders})
-
-# MPI's wrapper also names its C++ bindings, which nothing here calls and Open MPI 5 no longer has.
-add_link_options(LINKER:--as-needed)
