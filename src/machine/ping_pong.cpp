@@ -22,14 +22,17 @@ constexpr Index kMessagesOfNode = Index{1} << 22;
 constexpr int kBall = 0;
 constexpr int kResult = 1;  ///< the tag that ends a rally; its message is the one-way time
 
-// Spins for about as long as a short message takes, and then lets a partner on the same core run.
-int await_tag(MPI_Request& request) {
+// Spins for about as long as a short message takes, and then lets a partner on the same core run, and the
+// monitor look for a hang.
+int await_tag(MPI_Request& request, Monitor* monitor) {
   constexpr Index kPollsWithoutYield = 200;
   MPI_Status status{};
   int done = 0;
   for (Index polls = 0; done == 0; ++polls) {
-    if (polls > kPollsWithoutYield) std::this_thread::yield();
+    const bool is_late = polls > kPollsWithoutYield;
+    if (is_late) std::this_thread::yield();
     check_mpi(MPI_Test(&request, &done, &status), "MPI_Test");
+    if (is_late && monitor != nullptr) monitor->poll(done != 0);
   }
   return status.MPI_TAG;
 }
@@ -38,6 +41,7 @@ class Rally {
  public:
   Rally(const Communicator& world, const RankPair& pair, Index length)
       : world_(world.handle()),
+        monitor_(world.monitor()),
         serves_(world.rank() == pair.first),
         partner_(serves_ ? pair.second : pair.first),
         message_(length) {}
@@ -50,7 +54,7 @@ class Rally {
     MPI_Request request = MPI_REQUEST_NULL;
     check_mpi(MPI_Isend(message_.data(), narrow(length), MPI_DOUBLE, partner_, tag, world_, &request),
               "MPI_Isend");
-    await_tag(request);
+    await_tag(request, monitor_);
   }
 
   int receive() {
@@ -58,7 +62,7 @@ class Rally {
     check_mpi(MPI_Irecv(message_.data(), narrow(std::ssize(message_)), MPI_DOUBLE, partner_, MPI_ANY_TAG,
                         world_, &request),
               "MPI_Irecv");
-    return await_tag(request);
+    return await_tag(request, monitor_);
   }
 
   double serve(double seconds) {
@@ -84,6 +88,7 @@ class Rally {
   }
 
   MPI_Comm world_;
+  Monitor* monitor_;
   bool serves_;
   int partner_;
   std::vector<double> message_;

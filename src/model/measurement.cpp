@@ -24,6 +24,8 @@ constexpr double kHeld = 0.2;
 constexpr double kBrief = 0.015;
 constexpr double kLongestUpdate = 0.025;
 constexpr double kSmallSolve = 0.12;
+constexpr double kLongestSmallSolve = 0.5;  ///< with the time of its messages
+constexpr double kLongestQuiet = 120;       ///< for the watchdog, which does not see the kernels being timed
 
 // Friction comes from near neighbours, and larger groups would need larger solves to have work.
 constexpr int kRanksPerSmallSolve = 4;
@@ -201,11 +203,16 @@ Friction measure_friction(const Communicator& world, const machine::Site& site, 
 
   Solver solver(std::make_unique<Solver::Impl>(group.handle(), site.resources, parts));
   const auto excess_on = [&](const Grid& grid) {
-    const Problem problem{n, default_block_size(n, grid, false), grid};
+    const auto of_order = [&](Index order) {
+      return Problem{order, default_block_size(order, grid, false), grid};
+    };
+    Problem problem = of_order(n);
+    while (problem.n > 1 && predict(problem, {}, figures).seconds() > kLongestSmallSolve)
+      problem = of_order(problem.n * 3 / 4);
     std::array<double, 3> seconds{};
     for (double& trial : seconds) trial = solver.solve({.problem = problem, .check = false}).seconds;
     std::ranges::sort(seconds);
-    return std::max(0.0, seconds[1] - predict(problem, {}, figures).seconds()) / real(n) / kMicro;
+    return std::max(0.0, seconds[1] - predict(problem, {}, figures).seconds()) / real(problem.n) / kMicro;
   };
   const int rows = ranks % 2 == 0 ? 2 : ranks;
   Friction friction{.one_row = excess_on({1, ranks})};
@@ -217,6 +224,7 @@ Friction measure_friction(const Communicator& world, const machine::Site& site, 
 }  // namespace
 
 Figures measure(const Communicator& world, const machine::Site& site, const SolverParts& parts) {
+  if (world.monitor() != nullptr) world.monitor()->enter("the measuring of the machine", kLongestQuiet);
   Figures own = Measurement(world, site, parts).run();
   own.network = measure_network(world, site);
 
