@@ -9,6 +9,7 @@ namespace tandem {
 
 Command parse_command_line(const std::vector<std::string>& arguments) {
   const Program program{
+      .name = "xhpl",
       .description = "Tandem HPL: the HPL (Linpack) benchmark on GPUs and CPUs together.",
       .footer =
           "Start one rank per GPU, as in: mpirun -np 4 xhpl -N quick\n"

@@ -8,15 +8,6 @@ namespace {
 using machine::Bind;
 using machine::Device;
 
-constexpr Index kMaxSeconds = 1'000'000;
-
-std::optional<double> share(Text text) {
-  if (text == "auto") return std::nullopt;
-  const auto value = parse_real(text);
-  if (!value || *value < 0 || *value > 1) throw Unexpected("auto or a fraction from 0 to 1");
-  return value;
-}
-
 Device device(Text text) {
   if (text == "auto") return Device::Auto;
   if (text == "cpu") return Device::Cpu;
@@ -29,7 +20,25 @@ Bind binding(Text text) {
   return text == "auto" ? Bind::Auto : Bind::Keep;
 }
 
+// Under a second, a healthy rank that the system keeps waiting would pass for a stuck one.
+double stall_seconds(Text text) {
+  const double seconds = convert::duration(text);
+  if (seconds > 0 && seconds < 1) throw Unexpected("0, or at least a second");
+  return seconds;
+}
+
 }  // namespace
+
+std::optional<double> convert::share(Text text) {
+  if (text == "auto") return std::nullopt;
+  const auto value = parse_real(text);
+  if (!value || *value < 0 || *value > 1) throw Unexpected("auto or a fraction from 0 to 1");
+  return value;
+}
+
+Transport convert::transport(Text text) {
+  return require(transport_named(text), "auto, staged, cuda-mpi or nccl");
+}
 
 void add_options(const Options& options, machine::SiteOptions& site) {
   const Options group = options.under("Placement");
@@ -53,7 +62,7 @@ void add_options(const Options& options, Limits& limits) {
   const Options group = options.under("Limits for each rank");
   group.value("--cpu-share", "auto|FRACTION",
               "The cores' part of the updates beside a GPU; 0 is the GPU alone",
-              [&](Text text) { limits.cpu_share = share(text); });
+              [&](Text text) { limits.cpu_share = convert::share(text); });
   group.value("--gpu-memory", "SIZE", "The most GPU memory to take, as in 16G; the rest is streamed",
               [&](Text text) { limits.caps.gpu = convert::size(text); });
   group.value("--host-memory", "SIZE", "The most host memory to take",
@@ -65,13 +74,9 @@ void add_options(const Options& options, Limits& limits) {
 void add_options(const Options& options, ClusterOptions& cluster) {
   const Options group = options.under("Between ranks");
   group.value("--transport", "NAME", "For GPU memory: staged, cuda-mpi, nccl, or the fastest (auto)",
-              [&](Text text) {
-                cluster.transport = convert::require(transport_named(text), "auto, staged, cuda-mpi or nccl");
-              });
-  group.value("--stall-timeout", "SECONDS",
-              "End a job that makes no progress for this long (300); 0 never does", [&](Text text) {
-                cluster.stall_seconds = static_cast<double>(convert::integer(text, 0, kMaxSeconds));
-              });
+              [&](Text text) { cluster.transport = convert::transport(text); });
+  group.value("--stall-timeout", "TIME", "End a job that makes no progress for this long (5m); 0 never does",
+              [&](Text text) { cluster.stall_seconds = stall_seconds(text); });
 }
 
 }  // namespace tandem

@@ -14,6 +14,13 @@ struct ClusterOptions {
   double stall_seconds = kDefaultStallSeconds;
 };
 
+namespace convert {
+
+std::optional<double> share(Text text);  ///< none for auto
+Transport transport(Text text);
+
+}  // namespace convert
+
 void add_options(const Options& options, machine::SiteOptions& site);
 void add_options(const Options& options, Limits& limits);
 void add_options(const Options& options, ClusterOptions& cluster);

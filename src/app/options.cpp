@@ -58,9 +58,9 @@ void Options::needs(Text name, Text other) const { app_.get_option(name)->needs(
 
 std::optional<std::string> parse_options(const Program& program, const std::vector<std::string>& arguments,
                                          const std::function<void(const Options&)>& declare) {
-  CLI::App app(program.description, "xhpl");
+  CLI::App app(program.description, program.name);
   app.footer(program.footer);
-  app.set_version_flag("--version", program.version);
+  if (!program.version.empty()) app.set_version_flag("--version", program.version);
   app.get_formatter()->column_width(32);
   declare(Options(app));
   app.require_subcommand(0, 1);
@@ -97,6 +97,12 @@ double positive(Text text) {
   const auto value = parse_real(text);
   if (!value || *value <= 0) throw Unexpected("a number above 0, with no thousands separator");
   return *value;
+}
+
+double real(Text text, double least, double most) {
+  const auto value = parse_real(text);
+  if (value && *value >= least && *value <= most) return *value;
+  throw Unexpected(fmt::format("a number from {:g} to {:g}", least, most));
 }
 
 double duration(Text text) {

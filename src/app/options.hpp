@@ -51,9 +51,10 @@ class Options {
 };
 
 struct Program {
+  std::string name;
   std::string description;
   std::string footer;
-  std::string version;
+  std::string version;  ///< if empty, there is no --version
 };
 
 /// Parses `arguments`, which start with the program's name, by the options that `declare` adds. Returns
@@ -78,6 +79,7 @@ Index integer(Text text, Index least, Index most);
 int count(Text text);  ///< of threads, ranks on a node, or SMs
 Index size(Text text);
 double positive(Text text);
+double real(Text text, double least, double most);
 double duration(Text text);  ///< in seconds, from 90, 90s, 10m or 1.5h
 std::string file_name(Text text);
 

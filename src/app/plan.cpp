@@ -32,11 +32,7 @@ struct Subject {
   std::vector<std::string> notices;
 };
 
-double rate(Text text) {
-  const double value = convert::positive(text);
-  if (value < 1e-3 || value > 1e9) throw Unexpected("a number from 0.001 to 1e9");
-  return value;
-}
+double rate(Text text) { return convert::real(text, 1e-3, 1e9); }
 
 void add_options(const Options& options, MachineOptions& machine) {
   const Options group = options.under("Another machine (the two sizes alone cap this one's memory)");

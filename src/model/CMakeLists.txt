@@ -4,7 +4,7 @@ add_library(tandem_model STATIC
 target_link_libraries(tandem_model PUBLIC tandem tandem_machine PRIVATE tandem_formats nlohmann_json::nlohmann_json)
 
 add_executable(predict predict_main.cpp ../app/start_mask.cpp)
-target_link_libraries(predict PRIVATE tandem_model tandem_app CLI11::CLI11)
+target_link_libraries(predict PRIVATE tandem_model tandem_app)
 
-# Nothing in these is timed, and CLI11 and the JSON templates compile slowly with optimisation.
+# Nothing in these is timed, and the JSON templates compile slowly with optimisation.
 set_source_files_properties(figures.cpp predict_main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,14 +1,13 @@
 // `predict`: the performance model from the command line. See docs/model.md.
 #include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
 #include <iostream>
-#include <map>
 
 #include "app/job.hpp"
 #include "formats/input_error.hpp"
 #include "formats/output_file.hpp"
 #include "formats/quantities.hpp"
+#include "grid/narrow.hpp"
 #include "model/measurement.hpp"
 #include "model/prediction.hpp"
 #include "model/units.hpp"
@@ -16,74 +15,77 @@
 namespace tandem::model {
 namespace {
 
-struct Options {
+struct Question {
   std::vector<Index> orders;
   std::optional<Index> nb;
   int p = 1;
   std::optional<int> q;
   Algorithm algorithm;
   std::optional<double> cpu_share;
-  std::string gpu_memory;
+  std::optional<Index> gpu_bytes;
   machine::SiteOptions site;
-  std::string transport = "auto";
+  Transport transport = Transport::Auto;
 
-  std::string save_file;
-  std::string machine_file;
+  std::optional<std::string> save_file;
+  std::optional<std::string> machine_file;
   std::optional<double> link_gbs;
   std::optional<double> link_latency_us;
   bool direct = false;
   bool always_exchanges = false;
+
+  [[nodiscard]] Grid grid(int ranks) const { return {p, q.value_or(std::max(1, ranks / p))}; }
 };
 
-// Unlike CLI::Range, it refuses NaN.
-CLI::Validator real_within(double least, double most) {
-  const std::string range = fmt::format("from {} to {}", least, most);
-  return {[=](const std::string& text) {
-            const std::optional<double> value = parse_real(text);
-            return value && *value >= least && *value <= most ? "" : text + " is not a number " + range;
-          },
-          range};
+void add_problem_options(const Options& options, Question& question) {
+  constexpr Index kLongestLine = 1 << 14;
+  const auto size = [](Text text) { return convert::integer(text, 1, kMaxOrder); };
+  const auto side = [](Text text) { return narrow(convert::integer(text, 1, kLongestLine)); };
+  Algorithm& algorithm = question.algorithm;
+
+  const Options group = options.under("Problem");
+  group.list("-N", "Orders of the matrix", [&, size](Text text) { question.orders.push_back(size(text)); });
+  group.value("-P", "COUNT", "Process rows (1)", [&, side](Text text) { question.p = side(text); });
+  group.value("-Q", "COUNT", "Process columns (the ranks, divided by P)",
+              [&, side](Text text) { question.q = side(text); });
+  group.value("--nb", "SIZE", "Block size (the solver's default)",
+              [&, size](Text text) { question.nb = size(text); });
+  group.value("--bcast", "CODE", "BCAST of HPL.dat (1)", [&](Text text) {
+    algorithm.broadcast =
+        static_cast<Broadcast>(convert::integer(text, 0, static_cast<Index>(Broadcast::Native)));
+  });
+  group.value("--depth", "COUNT", "DEPTH of HPL.dat (1)",
+              [&](Text text) { algorithm.lookahead = convert::integer(text, 0, kLongestLine); });
+  group.value("--update-depth", "SIZE", "Columns per step (the solver's choice)",
+              [&, size](Text text) { algorithm.update_depth = size(text); });
+  group.value("--cpu-share", "auto|FRACTION", "The cores' part of the update beside a GPU",
+              [&](Text text) { question.cpu_share = convert::share(text); });
+  group.value("--gpu-memory", "SIZE", "Per rank, such as 16G (all that is free)",
+              [&](Text text) { question.gpu_bytes = convert::size(text); });
+  group.flag("--always-exchange", "One process row runs the code for several", question.always_exchanges);
 }
 
-void describe(CLI::App& app, Options& options) {
-  constexpr int kLongestLine = 1 << 14;
-  const std::map<std::string, machine::Device> devices{
-      {"auto", machine::Device::Auto}, {"cpu", machine::Device::Cpu}, {"gpu", machine::Device::Gpu}};
-  const CLI::Range size(Index{1}, kMaxOrder);
-  const CLI::Range count(1, kLongestLine);
-  Algorithm& algorithm = options.algorithm;
+void add_machine_options(const Options& options, Question& question) {
+  const Options group = options.under("Machine");
+  group.value("--machine", "FILE", "Read the figures, and measure nothing",
+              [&](Text text) { question.machine_file = convert::file_name(text); });
+  group.value("--save", "FILE", "Write the measured figures",
+              [&](Text text) { question.save_file = convert::file_name(text); });
+  group.value("--transport", "NAME", "Between GPUs, as in xhpl (auto)",
+              [&](Text text) { question.transport = convert::transport(text); });
+  group.value("--link-gbs", "RATE", "The network's GB/s per rank, each way",
+              [&](Text text) { question.link_gbs = convert::real(text, 1e-6, 1e9); });
+  group.value("--link-latency-us", "TIME", "The network's latency",
+              [&](Text text) { question.link_latency_us = convert::real(text, 0, 1e9); });
+  group.flag("--direct", "Messages go from GPU to GPU, not through the host", question.direct);
+  add_options(options, question.site);
+  for (const char* of_measuring : {"--save", "--transport", "--device", "--threads"})
+    options.excludes(of_measuring, "--machine");
+}
 
-  app.add_option("-N", options.orders, "Orders of the matrix")->delimiter(',')->check(size);
-  app.add_option("-P", options.p, "Process rows (1)")->check(count);
-  app.add_option("-Q", options.q, "Process columns (the ranks, divided by P)")->check(count);
-  app.add_option("--nb", options.nb, "Block size (the solver's default)")->check(size);
-  app.add_option("--bcast", algorithm.broadcast, "BCAST of HPL.dat (1)")->check(CLI::Range(0, 6));
-  app.add_option("--depth", algorithm.lookahead, "DEPTH of HPL.dat (1)")->check(CLI::Range(0, kLongestLine));
-  app.add_option("--update-depth", algorithm.update_depth, "Columns per step (the solver's choice)")
-      ->check(size);
-  app.add_option("--cpu-share", options.cpu_share, "The cores' part of the update (balanced)")
-      ->check(real_within(0, 1));
-  app.add_option("--gpu-memory", options.gpu_memory, "Per rank, such as 16G (all that is free)")
-      ->check([](const std::string& text) { return parse_bytes(text) ? "" : text + " is not a size"; });
-  CLI::Option* file =
-      app.add_option("--machine", options.machine_file, "Read the figures, and measure nothing")
-          ->check(CLI::ExistingFile);
-  app.add_option("--save", options.save_file, "Write the measured figures")->excludes(file);
-  app.add_option_function<std::string>(
-         "--device", [&options, devices](const std::string& name) { options.site.device = devices.at(name); },
-         "What to measure (auto)")
-      ->check(CLI::IsMember(devices))
-      ->excludes(file);
-  app.add_option("--threads", options.site.threads, "Compute threads per rank")->check(count)->excludes(file);
-  app.add_option("--transport", options.transport, "Between GPUs, as in xhpl (auto)")
-      ->check(CLI::IsMember(std::vector<std::string>(kTransportNames.begin(), kTransportNames.end())))
-      ->excludes(file);
-  app.add_option("--link-gbs", options.link_gbs, "The network's GB/s per rank, each way")
-      ->check(real_within(1e-6, 1e9));
-  app.add_option("--link-latency-us", options.link_latency_us, "The network's latency")
-      ->check(real_within(0, 1e9));
-  app.add_flag("--direct", options.direct, "Messages go from GPU to GPU, not through the host");
-  app.add_flag("--always-exchange", options.always_exchanges, "One process row runs the code for several");
+void require_network(const Question& question, int ranks, bool is_measured) {
+  const Grid grid = question.grid(ranks);
+  if ((grid.p > 1 || grid.q > 1) && !is_measured && !(question.link_gbs && question.link_latency_us))
+    throw InputError("one rank measures no network: give --link-gbs and --link-latency-us");
 }
 
 void save_figures(const Figures& figures, const std::string& path) {
@@ -93,21 +95,25 @@ void save_figures(const Figures& figures, const std::string& path) {
   file.close();
 }
 
-void print_predictions(const Options& options, Figures figures, int ranks) {
+void print_predictions(const Question& question, Figures figures, int ranks) {
   Network& network = figures.network;
-  const bool knows_network = network.gb_per_s > 0 || (options.link_gbs && options.link_latency_us);
-  network = {options.link_latency_us.value_or(network.latency_us),
-             options.link_gbs.value_or(network.gb_per_s), options.direct || network.direct};
-  figures.always_exchanges = options.always_exchanges;
-  const Grid grid{options.p, options.q.value_or(std::max(1, ranks / options.p))};
-  if ((grid.p > 1 || grid.q > 1) && !knows_network)
-    throw InputError("one rank measures no network: give --link-gbs and --link-latency-us");
-  Sharing sharing{.cpu_share = options.cpu_share};
-  if (figures.on_gpu) sharing.budget.gpu = parse_bytes(options.gpu_memory).value_or(figures.gpu_bytes);
+  require_network(question, ranks, network.gb_per_s > 0);
+  network = {question.link_latency_us.value_or(network.latency_us),
+             question.link_gbs.value_or(network.gb_per_s), question.direct || network.direct};
+  figures.always_exchanges = question.always_exchanges;
+  const Grid grid = question.grid(ranks);
+  Sharing sharing{.cpu_share = question.cpu_share};
+  if (figures.on_gpu) {
+    sharing.budget.gpu = question.gpu_bytes.value_or(figures.gpu_bytes);
+  } else if (question.cpu_share || question.gpu_bytes || question.direct ||
+             question.transport != Transport::Auto) {
+    OutputFile::standard_error().write(
+        "predict: --cpu-share, --gpu-memory, --transport and --direct have no effect without a GPU\n");
+  }
 
-  for (const Index n : options.orders) {
-    const Problem problem{n, options.nb.value_or(default_block_size(n, grid, figures.on_gpu)), grid,
-                          options.algorithm};
+  for (const Index n : question.orders) {
+    const Problem problem{n, question.nb.value_or(default_block_size(n, grid, figures.on_gpu)), grid,
+                          question.algorithm};
     const Memory needed = memory_needed(problem, 0, figures.on_gpu, sharing);
     if (needed.gpu > sharing.budget.gpu)
       throw InputError(fmt::format("N = {} needs {} on each GPU", n, show_bytes(needed.gpu)));
@@ -122,38 +128,39 @@ void print_predictions(const Options& options, Figures figures, int ranks) {
   }
 }
 
-Figures measure_machine(const Communicator& world, const Options& options) {
-  machine::Site site = machine::settle(world, options.site);
-  site.resources.transport = transport_named(options.transport).value();
+Figures measure_machine(const Communicator& world, const Question& question) {
+  require_network(question, world.size(), world.size() > 1);
+  machine::Site site = machine::settle(world, question.site);
+  site.resources.transport = question.transport;
   const TransportChoice transport = Solver(world.handle(), site.resources).transport();
   Figures figures = measure(world, site, SolverParts::standard(world.handle(), site.resources));
   figures.network.use_transport(transport);
   return figures;
 }
 
-void execute(const Job& job, const Options& options) {
-  const bool measures = options.machine_file.empty();
-  if (options.orders.empty() && options.save_file.empty()) throw InputError("give -N, or --save");
-  Figures figures = measures ? measure_machine(job.world(), options) : Figures{};
+void answer(const Job& job, const Question& question) {
+  if (question.orders.empty() && !question.save_file) throw InputError("give -N, or --save");
+  Figures figures = question.machine_file ? Figures{} : measure_machine(job.world(), question);
   job.on_root([&] {
-    if (!measures) figures = read_figures(options.machine_file);
-    if (!options.save_file.empty()) save_figures(figures, options.save_file);
-    print_predictions(options, figures, job.world().size());
+    if (question.machine_file) figures = read_figures(*question.machine_file);
+    if (question.save_file) save_figures(figures, *question.save_file);
+    print_predictions(question, figures, job.world().size());
   });
 }
 
-int run(int argc, char** argv) {
+int run(const std::vector<std::string>& arguments) {
   const Job job;
-  CLI::App app("Prints the GFLOP/s that the performance model expects for each N.", "predict");
-  Options options;
-  describe(app, options);
+  const Program program{.name = "predict",
+                        .description = "Prints the GFLOP/s that the performance model expects for each N."};
   int status = 0;
   try {
-    app.parse(argc, argv);
-    job.guard([&] { execute(job, options); });
-  } catch (const CLI::ParseError& failure) {
-    status = failure.get_exit_code() == 0 ? 0 : 1;
-    if (job.is_root()) app.exit(failure);
+    Question question;
+    const auto help = parse_options(program, arguments, [&](const Options& options) {
+      add_problem_options(options, question);
+      add_machine_options(options, question);
+    });
+    if (!help) job.guard([&] { answer(job, question); });
+    if (help && job.is_root()) OutputFile::standard_output().write(*help);
   } catch (const std::exception& shared_by_all_ranks) {
     status = 1;
     if (job.is_root()) std::cerr << "predict: " << shared_by_all_ranks.what() << '\n';
@@ -169,7 +176,7 @@ int main(int argc, char** argv) {
   try {
     int provided = 0;
     tandem::check_mpi(MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
-    const int status = tandem::model::run(argc, argv);
+    const int status = tandem::model::run({argv, argv + argc});
     tandem::check_mpi(MPI_Finalize(), "MPI_Finalize");
     return status;
   } catch (const std::exception& failure) {

@@ -141,5 +141,15 @@ TEST_CASE("options that placement would ignore are refused") {
   CHECK(input_error_of([] { parse("--threads 2 placement"); }).contains("subcommand"));
 }
 
+TEST_CASE("the stall timeout is a duration, and not one that any delay exceeds") {
+  const auto seconds = [](const std::string& text) {
+    return std::get<BenchmarkCommand>(parse("--stall-timeout " + text)).cluster.stall_seconds;
+  };
+  CHECK(seconds("0") == 0);
+  CHECK(seconds("90") == 90);
+  CHECK(seconds("5m") == 300);
+  CHECK(input_error_of([&] { seconds("0.1"); }).contains("at least a second"));
+}
+
 }  // namespace
 }  // namespace tandem::test

@@ -17,3 +17,7 @@ tandem_test(model_reads_example
 tandem_test(model_asks_for_latency
   COMMAND $<TARGET_FILE:predict> --machine ${PROJECT_SOURCE_DIR}/docs/h100.json -N 10000 -Q 2 --link-gbs 10)
 set_tests_properties(model_asks_for_latency PROPERTIES PASS_REGULAR_EXPRESSION "give --link-gbs and --link-latency-us")
+
+tandem_test(model_takes_no_octal
+  COMMAND $<TARGET_FILE:predict> --machine ${PROJECT_SOURCE_DIR}/docs/h100.json -N 010000)
+set_tests_properties(model_takes_no_octal PROPERTIES PASS_REGULAR_EXPRESSION "found '010000' for -N")
