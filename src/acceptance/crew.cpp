@@ -50,7 +50,7 @@ std::string find_absent_gpu(const Communicator& world, const Communicator& node,
 
 // Only a solver on one rank can fail without leaving others waiting. Empty if the GPU works.
 std::string try_gpu(const Communicator& world, const machine::Site& site, const Member& member) {
-  if (world.monitor() != nullptr) world.monitor()->enter("the trial of each GPU", kSecondsToOpenGpu);
+  world.enter_phase("the trial of each GPU", kSecondsToOpenGpus);
   try {
     Solver solver(MPI_COMM_SELF, site.resources);
     const Result result = solver.solve({.problem = {.n = 256, .nb = 128}, .sharing = {.cpu_share = 0.0}});

@@ -8,9 +8,6 @@
 
 namespace tandem::acceptance {
 
-/// For the watchdog: a rank that opens its GPU or connects it to others does not answer meanwhile.
-inline constexpr double kSecondsToOpenGpu = 300;
-
 struct Crew {
   Communicator ranks;                 ///< on a rank that is left out, the others like it
   std::optional<machine::Site> site;  ///< empty on such a rank

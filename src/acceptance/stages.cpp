@@ -136,8 +136,7 @@ class Stages {
 
   // A rank that has finished, or sits out, must allow as much time as the one that it waits for may need.
   void wait_for_others() const {
-    if (ranks_.monitor() != nullptr)
-      ranks_.monitor()->enter(fmt::format("the {} stage", name_of(stage_)), campaign_.quiet_seconds);
+    ranks_.enter_phase(fmt::format("the {} stage", name_of(stage_)), campaign_.quiet_seconds);
   }
 
   [[nodiscard]] bool any(bool holds) const { return ranks_.reduce(holds ? 1 : 0, Reduction::Max) != 0; }

@@ -145,7 +145,7 @@ class Acceptance {
                     scribe_ ? &*scribe_ : nullptr},
                    agenda_.stages);
       } else {
-        job_.world().monitor()->enter("the stages", std::max(quiet_seconds, kSecondsToOpenGpu));
+        job_.world().enter_phase("the stages", std::max(quiet_seconds, kSecondsToOpenGpus));
       }
     } catch (const InputError& on_one_part) {
       throw std::runtime_error(

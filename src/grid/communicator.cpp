@@ -108,6 +108,10 @@ Communicator Communicator::node() const {
   return {Adopt{}, part, monitor_};
 }
 
+void Communicator::enter_phase(std::string_view phase, double quiet_seconds) const {
+  if (monitor_ != nullptr) monitor_->enter(phase, quiet_seconds);
+}
+
 void Communicator::barrier() const {
   complete(monitor_, "MPI_Ibarrier", [&](MPI_Request* request) { return MPI_Ibarrier(handle_, request); });
 }

@@ -20,10 +20,13 @@ void check_mpi(int status, std::string_view call);
 /// All that the library says about itself, name and version first.
 std::string mpi_library_version();
 
+/// For the monitor. Opening a GPU may compile its kernels, and libraries that connect GPUs block meanwhile.
+inline constexpr double kSecondsToOpenGpus = 300;
+
 enum class Reduction { Sum, Min, Max };
 
-/// Owns an MPI communicator. All but the accessors and pass() is collective. A rank that waits in
-/// here gives up its core, so that ranks which share one, or sit a test out, do not slow the others.
+/// Owns an MPI communicator. All but the accessors, enter_phase() and pass() is collective. A rank that waits
+/// in here gives up its core, so that ranks which share one, or sit a test out, do not slow the others.
 class Communicator {
  public:
   /// Duplicates `parent`. The monitor sees the waits of this communicator and of those made from it.
@@ -38,6 +41,9 @@ class Communicator {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] MPI_Comm handle() const { return handle_; }
   [[nodiscard]] Monitor* monitor() const { return monitor_; }
+
+  /// Tells the monitor, if there is one, that this rank begins a phase. See Monitor::enter.
+  void enter_phase(std::string_view phase, double quiet_seconds) const;
 
   [[nodiscard]] Communicator duplicate() const { return Communicator(handle_, monitor_); }
   /// The ranks with the same `color` (>= 0), in the order of `key`.

@@ -8,6 +8,7 @@
 #include "formats/quantities.hpp"
 #include "machine/ping_pong.hpp"
 #include "machine/workloads.hpp"
+#include "model/largest_where.hpp"
 #include "model/prediction.hpp"
 #include "model/samples.hpp"
 #include "model/units.hpp"
@@ -206,13 +207,13 @@ Friction measure_friction(const Communicator& world, const machine::Site& site, 
     const auto of_order = [&](Index order) {
       return Problem{order, default_block_size(order, grid, false), grid};
     };
-    Problem problem = of_order(n);
-    while (problem.n > 1 && predict(problem, {}, figures).seconds() > kLongestSmallSolve)
-      problem = of_order(problem.n * 3 / 4);
+    const auto expected = [&](Index order) { return predict(of_order(order), {}, figures).seconds(); };
+    const Index brief = largest_where(n, [&](Index order) { return expected(order) <= kLongestSmallSolve; });
+    const Problem problem = of_order(group.reduce(std::max<Index>(1, brief), Reduction::Min));
     std::array<double, 3> seconds{};
     for (double& trial : seconds) trial = solver.solve({.problem = problem, .check = false}).seconds;
     std::ranges::sort(seconds);
-    return std::max(0.0, seconds[1] - predict(problem, {}, figures).seconds()) / real(problem.n) / kMicro;
+    return std::max(0.0, seconds[1] - expected(problem.n)) / real(problem.n) / kMicro;
   };
   const int rows = ranks % 2 == 0 ? 2 : ranks;
   Friction friction{.one_row = excess_on({1, ranks})};
@@ -224,7 +225,7 @@ Friction measure_friction(const Communicator& world, const machine::Site& site, 
 }  // namespace
 
 Figures measure(const Communicator& world, const machine::Site& site, const SolverParts& parts) {
-  if (world.monitor() != nullptr) world.monitor()->enter("the measuring of the machine", kLongestQuiet);
+  world.enter_phase("the measuring of the machine", kLongestQuiet);
   Figures own = Measurement(world, site, parts).run();
   own.network = measure_network(world, site);
 

@@ -23,8 +23,6 @@ constexpr double kWeakGpuFactor = 4;
 
 // NCCL allocates its buffers when a grid is connected, after the caller has planned with the free memory.
 constexpr Index kBytesForNccl = Index{1} << 30;
-// Opening a GPU may compile its kernels, and libraries that connect GPUs block meanwhile.
-constexpr double kSecondsToOpenGpus = 300;
 
 // Thrown on every rank at once, unlike other failures to allocate.
 struct NoMemory : std::bad_alloc {};
@@ -57,20 +55,16 @@ Solver::Impl::Impl(MPI_Comm communicator, const Resources& resources, const Solv
                parts.direct,
                LaunchOrder(world_)} {
   scheduler_->set_monitor(resources.monitor);
-  if (on_gpu()) enter("the opening of the GPUs", kSecondsToOpenGpus);
+  if (on_gpu()) world_.enter_phase("the opening of the GPUs", kSecondsToOpenGpus);
   const Index gpus = world_.reduce(on_gpu() ? 1 : 0, Reduction::Sum);
   if (gpus != 0 && gpus != world_.size())
     throw std::invalid_argument("some ranks have a GPU and others have none");
   // A weak GPU's updates last long enough to hide the shared leaf, and it would take long over a whole panel.
   if (world_.reduce(engine_->is_weak() ? 1 : 0, Reduction::Max) != 0) tuning_.gathered_rows = 0;
   if (gpus < 2) return;
-  enter("the trial of the transports", kSecondsToOpenGpus);
+  world_.enter_phase("the trial of the transports", kSecondsToOpenGpus);
   transport_ = choose_transport(world_, resources.transport, carrier_);
   if (carrier_.transport == Transport::Staged) tuning_.gathered_rows /= 2;
-}
-
-void Solver::Impl::enter(std::string_view phase, double quiet_seconds) const {
-  if (world_.monitor() != nullptr) world_.monitor()->enter(phase, quiet_seconds);
 }
 
 Index Solver::Impl::gpu_bytes_available() const {
@@ -100,7 +94,8 @@ GridLinks& Solver::Impl::links_for(const Grid& grid) {
     throw std::invalid_argument("the grid has more places than there are ranks");
   if (!links_ || links_->grid != grid) {
     links_.reset();
-    enter("the connecting of the grid", carrier_.transport == Transport::Nccl ? kSecondsToOpenGpus : 0);
+    world_.enter_phase("the connecting of the grid",
+                       carrier_.transport == Transport::Nccl ? kSecondsToOpenGpus : 0);
     links_ = std::make_unique<GridLinks>(world_, grid, carrier_);
     warmed_order_ = 0;
   }
@@ -208,7 +203,7 @@ Result Solver::Impl::solve(const Request& request) {
 Result Solver::Impl::run(const Request& request) {
   const double setup_start = now();
   const QuietSeconds quiet = quiet_seconds(request.problem, tuning_, gpu_rate());
-  enter("the set-up", quiet.setup);
+  world_.enter_phase("the set-up", quiet.setup);
   Balancer balancer = balancer_for(request);
   std::optional<Job> job;
   const std::optional<Layout> layout = reserve(request, balancer);
@@ -227,14 +222,14 @@ Result Solver::Impl::run(const Request& request) {
     result.compute_seconds.resize(Index{request.problem.grid.p} * request.problem.grid.q);
   if (request.on_clock) request.on_clock(true);
   world_.barrier();
-  enter("the factorisation", quiet.step);
+  world_.enter_phase("the factorisation", quiet.step);
   result.start = std::chrono::system_clock::now();
   const double start = now();
   if (job) {
     tally = factor(job->context, balancer, request);
     std::optional<ConstView> local_x;
     if (!request.stop_at_column) {
-      enter("the back-solve", quiet.step);
+      world_.enter_phase("the back-solve", quiet.step);
       local_x = back_solve(job->context);
     }
     const double end = now();
@@ -242,7 +237,7 @@ Result Solver::Impl::run(const Request& request) {
     result.seconds = end - start;
     result.update_depth = job->layout.steps.widest();
     result.columns = job->layout.steps.end_of_step_before(request.stop_at_column.value_or(kMaxOrder));
-    enter("the check", quiet.setup);
+    world_.enter_phase("the check", quiet.setup);
     if (local_x) read_solution(job->context, *links_, *local_x, result);
     result.phases = job->timeline.collect();
     result.phases.setup = start - setup_start;

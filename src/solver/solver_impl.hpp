@@ -42,7 +42,6 @@ class Solver::Impl {
   };
 
   [[nodiscard]] bool on_gpu() const { return engine_->space() == Space::Device; }
-  void enter(std::string_view phase, double quiet_seconds = 0) const;
   GridLinks& links_for(const Grid& grid);
   double gpu_rate();
   Balancer balancer_for(const Request& request);

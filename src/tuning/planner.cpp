@@ -9,12 +9,14 @@
 #include "formats/input_error.hpp"
 #include "formats/quantities.hpp"
 #include "lu/buffers.hpp"
+#include "model/largest_where.hpp"
 #include "model/prediction.hpp"
 #include "model/units.hpp"
 
 namespace tandem::tuning {
 namespace {
 
+using model::largest_where;
 using model::real;
 
 // The rest of a time limit is for the set-up, the check and the model's error.
@@ -59,16 +61,6 @@ bool meets_memory(const Target& target, const Problem& problem, const Goal& goal
 
 double seconds_of(const Target& target, const Problem& problem) {
   return model::predict(problem, target.sharing(), target.figures).seconds();
-}
-
-template <class Holds>
-Index largest_where(Index most, Holds holds) {
-  Index good = 0;
-  for (Index bad = most + 1; bad - good > 1;) {
-    const Index middle = good + (bad - good) / 2;
-    (holds(middle) ? good : bad) = middle;
-  }
-  return good;
 }
 
 // The fastest of `current` and of what `change` makes of it with each value.
