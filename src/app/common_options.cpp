@@ -79,4 +79,11 @@ void add_options(const Options& options, ClusterOptions& cluster) {
               [&](Text text) { cluster.stall_seconds = stall_seconds(text); });
 }
 
+void add_options(const Options& options, LinkOptions& link) {
+  options.value("--link-gbs", "RATE", "The network's GB/s for each rank, each way",
+                [&](Text text) { link.gb_per_s = convert::real(text, 1e-6, 1e9); });
+  options.value("--link-latency-us", "TIME", "The network's latency",
+                [&](Text text) { link.latency_us = convert::real(text, 0, 1e9); });
+}
+
 }  // namespace tandem

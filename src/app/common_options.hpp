@@ -14,6 +14,12 @@ struct ClusterOptions {
   double stall_seconds = kDefaultStallSeconds;
 };
 
+/// A network as the user describes it, for each rank and direction.
+struct LinkOptions {
+  std::optional<double> gb_per_s;
+  std::optional<double> latency_us;
+};
+
 namespace convert {
 
 std::optional<double> share(Text text);  ///< none for auto
@@ -24,5 +30,6 @@ Transport transport(Text text);
 void add_options(const Options& options, machine::SiteOptions& site);
 void add_options(const Options& options, Limits& limits);
 void add_options(const Options& options, ClusterOptions& cluster);
+void add_options(const Options& options, LinkOptions& link);  ///< under the caller's heading
 
 }  // namespace tandem

@@ -49,10 +49,7 @@ void add_options(const Options& options, MachineOptions& machine) {
               [&](Text text) { machine.gpu_gflops = rate(text); });
   group.value("--cpu-gflops", "RATE", "Of DGEMM on all cores of one node",
               [&](Text text) { machine.cpu_gflops = rate(text); });
-  group.value("--link-gbs", "RATE", "The network's GB/s for each rank, each way",
-              [&](Text text) { machine.link_gb_per_s = rate(text); });
-  group.value("--link-latency-us", "TIME", "The network's latency",
-              [&](Text text) { machine.link_latency_us = rate(text); });
+  add_options(group, machine.link);
   group.value("--machine", "FILE", "One rank's figures, from predict --save, in place of the DGEMM rates",
               [&](Text text) { machine.figures_file = convert::file_name(text); });
   options.excludes("--machine", "--gpu-gflops");
@@ -83,8 +80,8 @@ Subject described_machine(const PlanCommand& command) {
       .ranks_per_node = on_gpu ? given.gpus_per_node.value() : given.ranks_per_node.value_or(1),
       .host_bytes = given.host_bytes,
       .gpu_bytes = given.gpu_bytes.value_or(figures ? figures->gpu_bytes : 0),
-      .link_gb_per_s = given.link_gb_per_s,
-      .link_latency_us = given.link_latency_us};
+      .link_gb_per_s = given.link.gb_per_s,
+      .link_latency_us = given.link.latency_us};
   const Index ranks = Index{description.nodes} * description.ranks_per_node;
   require(ranks <= kMostRanks && given.host_bytes.value_or(0) <= kMostBytes / description.nodes &&
               description.gpu_bytes <= kMostBytes / ranks,

@@ -17,13 +17,12 @@ struct MachineOptions {
   std::optional<Index> host_bytes;  ///< of a node
   std::optional<double> gpu_gflops;
   std::optional<double> cpu_gflops;  ///< of a node
-  std::optional<double> link_gb_per_s;
-  std::optional<double> link_latency_us;
+  LinkOptions link;
   std::optional<std::string> figures_file;
 
   [[nodiscard]] bool describes_another() const {
-    return nodes || gpus_per_node || ranks_per_node || gpu_gflops || cpu_gflops || link_gb_per_s ||
-           link_latency_us || figures_file;
+    return nodes || gpus_per_node || ranks_per_node || gpu_gflops || cpu_gflops || link.gb_per_s ||
+           link.latency_us || figures_file;
   }
 };
 

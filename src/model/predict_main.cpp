@@ -7,6 +7,7 @@
 #include "formats/input_error.hpp"
 #include "formats/output_file.hpp"
 #include "formats/quantities.hpp"
+#include "formats/sweep.hpp"
 #include "grid/narrow.hpp"
 #include "model/measurement.hpp"
 #include "model/prediction.hpp"
@@ -28,8 +29,7 @@ struct Question {
 
   std::optional<std::string> save_file;
   std::optional<std::string> machine_file;
-  std::optional<double> link_gbs;
-  std::optional<double> link_latency_us;
+  LinkOptions link;
   bool direct = false;
   bool always_exchanges = false;
 
@@ -37,9 +37,8 @@ struct Question {
 };
 
 void add_problem_options(const Options& options, Question& question) {
-  constexpr Index kLongestLine = 1 << 14;
   const auto size = [](Text text) { return convert::integer(text, 1, kMaxOrder); };
-  const auto side = [](Text text) { return narrow(convert::integer(text, 1, kLongestLine)); };
+  const auto side = [](Text text) { return narrow(convert::integer(text, 1, kMaxGridSide)); };
   Algorithm& algorithm = question.algorithm;
 
   const Options group = options.under("Problem");
@@ -54,7 +53,7 @@ void add_problem_options(const Options& options, Question& question) {
         static_cast<Broadcast>(convert::integer(text, 0, static_cast<Index>(Broadcast::Native)));
   });
   group.value("--depth", "COUNT", "DEPTH of HPL.dat (1)",
-              [&](Text text) { algorithm.lookahead = convert::integer(text, 0, kLongestLine); });
+              [&](Text text) { algorithm.lookahead = convert::integer(text, 0, kMaxOrder); });
   group.value("--update-depth", "SIZE", "Columns per step (the solver's choice)",
               [&, size](Text text) { algorithm.update_depth = size(text); });
   group.value("--cpu-share", "auto|FRACTION", "The cores' part of the update beside a GPU",
@@ -72,10 +71,7 @@ void add_machine_options(const Options& options, Question& question) {
               [&](Text text) { question.save_file = convert::file_name(text); });
   group.value("--transport", "NAME", "Between GPUs, as in xhpl (auto)",
               [&](Text text) { question.transport = convert::transport(text); });
-  group.value("--link-gbs", "RATE", "The network's GB/s per rank, each way",
-              [&](Text text) { question.link_gbs = convert::real(text, 1e-6, 1e9); });
-  group.value("--link-latency-us", "TIME", "The network's latency",
-              [&](Text text) { question.link_latency_us = convert::real(text, 0, 1e9); });
+  add_options(group, question.link);
   group.flag("--direct", "Messages go from GPU to GPU, not through the host", question.direct);
   add_options(options, question.site);
   for (const char* of_measuring : {"--save", "--transport", "--device", "--threads"})
@@ -84,7 +80,7 @@ void add_machine_options(const Options& options, Question& question) {
 
 void require_network(const Question& question, int ranks, bool is_measured) {
   const Grid grid = question.grid(ranks);
-  if ((grid.p > 1 || grid.q > 1) && !is_measured && !(question.link_gbs && question.link_latency_us))
+  if ((grid.p > 1 || grid.q > 1) && !is_measured && !(question.link.gb_per_s && question.link.latency_us))
     throw InputError("one rank measures no network: give --link-gbs and --link-latency-us");
 }
 
@@ -98,8 +94,8 @@ void save_figures(const Figures& figures, const std::string& path) {
 void print_predictions(const Question& question, Figures figures, int ranks) {
   Network& network = figures.network;
   require_network(question, ranks, network.gb_per_s > 0);
-  network = {question.link_latency_us.value_or(network.latency_us),
-             question.link_gbs.value_or(network.gb_per_s), question.direct || network.direct};
+  network = {question.link.latency_us.value_or(network.latency_us),
+             question.link.gb_per_s.value_or(network.gb_per_s), question.direct || network.direct};
   figures.always_exchanges = question.always_exchanges;
   const Grid grid = question.grid(ranks);
   Sharing sharing{.cpu_share = question.cpu_share};
