@@ -25,10 +25,12 @@ else()
   set(TANDEM_BUNDLE "")
   set(names fmt CLI11 nlohmann_json)
   set(packages libfmt-dev libcli11-dev nlohmann-json3-dev)
+  set(least_nlohmann_json 3.11)  # from which files with and without JSON_DIAGNOSTICS can be linked together
   foreach(name package IN ZIP_LISTS names packages)
-    find_package(${name} QUIET)
+    find_package(${name} ${least_${name}} QUIET)
     if(NOT ${name}_FOUND)
-      message(FATAL_ERROR "Cannot find ${name}. Install ${package}, add its prefix to CMAKE_PREFIX_PATH, "
+      string(JOIN " " wanted ${name} ${least_${name}})
+      message(FATAL_ERROR "Cannot find ${wanted}. Install ${package}, add its prefix to CMAKE_PREFIX_PATH, "
         "or build from the source package, which carries it.")
     endif()
   endforeach()

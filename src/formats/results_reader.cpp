@@ -1,4 +1,5 @@
 #include "formats/results_reader.hpp"
+#include "formats/json_cause.hpp"
 
 #include <fmt/core.h>
 
@@ -140,8 +141,7 @@ ResultsEnd read_results(const std::string& path, const std::function<void(const 
   } catch (const BadRecord& bad) {
     throw fault(bad.what());
   } catch (const json::exception& bad) {
-    const std::string_view cause = bad.what();  // after the library's "[name.number] "
-    throw fault(fmt::format("the record is damaged: {}", cause.substr(cause.find(' ') + 1)));
+    throw fault("the record is damaged: " + cause_of(bad));
   }
   return end;
 }

@@ -8,3 +8,5 @@ target_link_libraries(predict PRIVATE tandem_model tandem_app)
 
 # Nothing in these is timed, and the JSON templates compile slowly with optimisation.
 set_source_files_properties(figures.cpp predict_main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# People edit the figures, so an error names the key.
+set_source_files_properties(figures.cpp PROPERTIES COMPILE_DEFINITIONS JSON_DIAGNOSTICS=1)

@@ -6,6 +6,7 @@
 
 #include "formats/hpl_dat.hpp"
 #include "formats/input_error.hpp"
+#include "formats/json_cause.hpp"
 #include "model/units.hpp"
 
 namespace tandem::model {
@@ -59,11 +60,11 @@ std::string to_json_text(const Figures& figures) { return nlohmann::json(figures
 
 Figures from_json_text(const std::string& text) {
   try {
-    auto figures = nlohmann::json::parse(text).get<Figures>();
+    auto figures = nlohmann::json::parse(text, nullptr, true, /*ignore_comments=*/true).get<Figures>();
     validate(figures);
     return figures;
   } catch (const nlohmann::json::exception& failure) {
-    throw std::runtime_error(failure.what());
+    throw std::runtime_error("the figures are damaged: " + cause_of(failure));
   }
 }
 

@@ -35,6 +35,15 @@ TEST_CASE("The network has the bandwidth of the direct transport that was chosen
   CHECK(network.gb_per_s == 160);
 }
 
+TEST_CASE("Edited figures may have comments, and a wrong type is named by its key") {
+  std::string text = to_json_text(ideal_gpu());
+  CHECK(to_json_text(from_json_text("// assumed\n" + text)) == text);
+
+  text.replace(text.find("\"direct\": "), 10, R"("direct": "yes", "was": )");
+  CHECK_THROWS_WITH(from_json_text(text),
+                    Catch::StartsWith("the figures are damaged: (/network/direct) type must be boolean"));
+}
+
 TEST_CASE("Impossible figures are refused") {
   CHECK_THROWS_AS(from_json_text("{"), std::runtime_error);
   CHECK_THROWS_AS(from_json_text("{}"), std::runtime_error);
