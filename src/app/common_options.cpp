@@ -75,8 +75,13 @@ void add_options(const Options& options, ClusterOptions& cluster) {
   const Options group = options.under("Between ranks");
   group.value("--transport", "NAME", "For GPU memory: staged, cuda-mpi, nccl, or the fastest (auto)",
               [&](Text text) { cluster.transport = convert::transport(text); });
-  group.value("--stall-timeout", "TIME", "End a job that makes no progress for this long (5m); 0 never does",
-              [&](Text text) { cluster.stall_seconds = stall_seconds(text); });
+  add_stall_timeout(group, cluster.stall_seconds);
+}
+
+void add_stall_timeout(const Options& options, double& seconds) {
+  options.value("--stall-timeout", "TIME",
+                "End a job that makes no progress for this long (5m); 0 never does",
+                [&](Text text) { seconds = stall_seconds(text); });
 }
 
 void add_options(const Options& options, LinkOptions& link) {

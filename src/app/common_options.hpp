@@ -30,6 +30,7 @@ Transport transport(Text text);
 void add_options(const Options& options, machine::SiteOptions& site);
 void add_options(const Options& options, Limits& limits);
 void add_options(const Options& options, ClusterOptions& cluster);
-void add_options(const Options& options, LinkOptions& link);  ///< under the caller's heading
+void add_stall_timeout(const Options& options, double& seconds);  ///< which ClusterOptions include
+void add_options(const Options& options, LinkOptions& link);      ///< under the caller's heading
 
 }  // namespace tandem

@@ -12,6 +12,7 @@ namespace tandem {
 void add_options(const Options& options, DoctorCommand& command) {
   options.value("--json", "FILE", "Also write the measurements and findings as JSON",
                 [&](Text text) { command.json_file = convert::file_name(text); });
+  add_stall_timeout(options, command.stall_seconds);
   add_options(options, command.site);
 }
 

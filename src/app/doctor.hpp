@@ -9,6 +9,7 @@ namespace tandem {
 
 struct DoctorCommand {
   machine::SiteOptions site;
+  double stall_seconds = kDefaultStallSeconds;
   std::optional<std::string> json_file;
 };
 

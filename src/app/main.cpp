@@ -19,6 +19,7 @@ ExitCode execute(const Job& job, const PrintCommand& command) {
 template <class Kind>
 double stall_seconds([[maybe_unused]] const Kind& command) {
   if constexpr (requires { command.cluster; }) return command.cluster.stall_seconds;
+  if constexpr (requires { command.stall_seconds; }) return command.stall_seconds;
   return kDefaultStallSeconds;
 }
 

@@ -15,6 +15,7 @@ void add_options(const Options& options, PlacementCommand& command) {
   });
   options.needs("--ranks", "--topology");
   options.needs("--gpus", "--topology");
+  add_stall_timeout(options, command.stall_seconds);
   add_options(options, command.site);
 }
 

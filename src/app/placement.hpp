@@ -9,6 +9,7 @@ namespace tandem {
 
 struct PlacementCommand {
   machine::SiteOptions site;
+  double stall_seconds = kDefaultStallSeconds;
   std::optional<std::string> json_file;
   std::optional<std::string> topology_file;  ///< plans for that machine, with the two members below
   int ranks = 1;

@@ -61,8 +61,9 @@ std::string describe_stall(const Stall& stall, const std::vector<std::string>& h
       stall.silent.empty()
           ? fmt::format("every rank answers {}, so a GPU or its link is likely stuck", caller)
           : fmt::format("{} did not answer {}", name_ranks(stall.silent, hosts), caller);
-  return fmt::format("no progress for {} in {}: {} (--stall-timeout sets the time)",
-                     show_duration(stall.seconds), stall.phase, finding);
+  return fmt::format("no progress for {} in {}: {} ({})", show_duration(stall.seconds), stall.phase, finding,
+                     stall.was_extended ? "this phase gets that long, or a longer --stall-timeout"
+                                        : "--stall-timeout sets the time");
 }
 
 Watchdog::Watchdog(MPI_Comm ranks, double timeout, std::function<void(const Stall&)> on_stall,
@@ -182,6 +183,7 @@ void Watchdog::investigate() {
   if (stall.silent.empty()) stall = complaint_.value_or(stall);
   stall.phase = phase_;
   stall.seconds = stalled;
+  stall.was_extended = limit_ > timeout_;
   on_stall_(stall);
 }
 

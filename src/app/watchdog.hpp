@@ -21,6 +21,7 @@ namespace tandem {
 struct Stall {
   std::string phase;
   double seconds = 0;
+  bool was_extended = false;  ///< the phase asked for more time than the timeout gives
   int caller = 0;
   std::vector<int> silent;  ///< the ranks that did not answer the caller
 };

@@ -1,5 +1,4 @@
 #include "formats/results_reader.hpp"
-#include "formats/json_cause.hpp"
 
 #include <fmt/core.h>
 
@@ -14,6 +13,7 @@
 
 #include "formats/emulation_mark.hpp"
 #include "formats/input_error.hpp"
+#include "formats/json_cause.hpp"
 #include "formats/quantities.hpp"
 #include "formats/results_file.hpp"
 

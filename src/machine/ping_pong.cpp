@@ -7,6 +7,7 @@
 
 #include "engine/event.hpp"
 #include "grid/narrow.hpp"
+#include "solver/quiet_seconds.hpp"
 #include "transport/mpi_channel.hpp"
 
 namespace tandem::machine {
@@ -125,6 +126,7 @@ void measure_mpi(const Communicator& world, const Site& site, RankCheckup& check
     nodes.push_back(std::stoi(node));
   std::vector<RankPair> pairs = pair_ranks(nodes);
   if (pairs.empty()) return;
+  world.enter_phase("the network trial", double{kMessagesOfNode * sizeof(double)} / kSentBytesPerSecond);
 
   const Index turns = std::ranges::max(pairs, {}, &RankPair::turn).turn + 1;
   const Index length =

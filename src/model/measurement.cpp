@@ -26,7 +26,7 @@ constexpr double kBrief = 0.015;
 constexpr double kLongestUpdate = 0.025;
 constexpr double kSmallSolve = 0.12;
 constexpr double kLongestSmallSolve = 0.5;  ///< with the time of its messages
-constexpr double kLongestQuiet = 120;       ///< for the watchdog, which does not see the kernels being timed
+constexpr double kLongestQuiet = 120;       ///< the watchdog sees neither the timed kernels nor the model
 
 // Friction comes from near neighbours, and larger groups would need larger solves to have work.
 constexpr int kRanksPerSmallSolve = 4;
@@ -202,7 +202,9 @@ Friction measure_friction(const Communicator& world, const machine::Site& site, 
   const Index n =
       group.reduce(1 + std::llround(std::min(std::cbrt(1.5 * flops), std::sqrt(room))), Reduction::Min);
 
-  Solver solver(std::make_unique<Solver::Impl>(group.handle(), site.resources, parts));
+  Resources watched = site.resources;
+  watched.monitor = world.monitor();
+  Solver solver(std::make_unique<Solver::Impl>(group.handle(), watched, parts));
   const auto excess_on = [&](const Grid& grid) {
     const auto of_order = [&](Index order) {
       return Problem{order, default_block_size(order, grid, false), grid};
@@ -236,6 +238,7 @@ Figures measure(const Communicator& world, const machine::Site& site, const Solv
   Figures figures = from_json_text(world.broadcast(to_json_text(own), static_cast<int>(slowest)));
   // Beside a GPU the cores' delays hide behind its update.
   if (!figures.on_gpu) figures.friction = measure_friction(world, site, parts, figures);
+  world.enter_phase("the planning", kLongestQuiet);
   return figures;
 }
 

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "app/job.hpp"
+#include "campaign/session.hpp"
 #include "formats/input_error.hpp"
 #include "formats/output_file.hpp"
 #include "formats/quantities.hpp"
@@ -25,7 +26,7 @@ struct Question {
   std::optional<double> cpu_share;
   std::optional<Index> gpu_bytes;
   machine::SiteOptions site;
-  Transport transport = Transport::Auto;
+  ClusterOptions cluster;
 
   std::optional<std::string> save_file;
   std::optional<std::string> machine_file;
@@ -69,10 +70,9 @@ void add_machine_options(const Options& options, Question& question) {
               [&](Text text) { question.machine_file = convert::file_name(text); });
   group.value("--save", "FILE", "Write the measured figures",
               [&](Text text) { question.save_file = convert::file_name(text); });
-  group.value("--transport", "NAME", "Between GPUs, as in xhpl (auto)",
-              [&](Text text) { question.transport = convert::transport(text); });
   add_options(group, question.link);
   group.flag("--direct", "Messages go from GPU to GPU, not through the host", question.direct);
+  add_options(options, question.cluster);
   add_options(options, question.site);
   for (const char* of_measuring : {"--save", "--transport", "--device", "--threads"})
     options.excludes(of_measuring, "--machine");
@@ -102,7 +102,7 @@ void print_predictions(const Question& question, Figures figures, int ranks) {
   if (figures.on_gpu) {
     sharing.budget.gpu = question.gpu_bytes.value_or(figures.gpu_bytes);
   } else if (question.cpu_share || question.gpu_bytes || question.direct ||
-             question.transport != Transport::Auto) {
+             question.cluster.transport != Transport::Auto) {
     OutputFile::standard_error().write(
         "predict: --cpu-share, --gpu-memory, --transport and --direct have no effect without a GPU\n");
   }
@@ -126,9 +126,9 @@ void print_predictions(const Question& question, Figures figures, int ranks) {
 
 Figures measure_machine(const Communicator& world, const Question& question) {
   require_network(question, world.size(), world.size() > 1);
-  machine::Site site = machine::settle(world, question.site);
-  site.resources.transport = question.transport;
-  const TransportChoice transport = Solver(world.handle(), site.resources).transport();
+  const machine::Site site = machine::settle(world, question.site);
+  const TransportChoice transport =
+      open_solver(world, site, {.transport = question.cluster.transport}).transport();
   Figures figures = measure(world, site, SolverParts::standard(world.handle(), site.resources));
   figures.network.use_transport(transport);
   return figures;
@@ -136,6 +136,7 @@ Figures measure_machine(const Communicator& world, const Question& question) {
 
 void answer(const Job& job, const Question& question) {
   if (question.orders.empty() && !question.save_file) throw InputError("give -N, or --save");
+  if (question.save_file) job.on_root([&] { require_creatable(*question.save_file); });
   Figures figures = question.machine_file ? Figures{} : measure_machine(job.world(), question);
   job.on_root([&] {
     if (question.machine_file) figures = read_figures(*question.machine_file);
@@ -145,16 +146,23 @@ void answer(const Job& job, const Question& question) {
 }
 
 int run(const std::vector<std::string>& arguments) {
-  const Job job;
   const Program program{.name = "predict",
                         .description = "Prints the GFLOP/s that the performance model expects for each N."};
-  int status = 0;
+  Question question;
+  std::optional<std::string> help;
+  std::exception_ptr unreadable;  // for the job's rank 0 to report
   try {
-    Question question;
-    const auto help = parse_options(program, arguments, [&](const Options& options) {
+    help = parse_options(program, arguments, [&](const Options& options) {
       add_problem_options(options, question);
       add_machine_options(options, question);
     });
+  } catch (const std::exception&) {
+    unreadable = std::current_exception();
+  }
+  const Job job(question.cluster.stall_seconds);
+  int status = 0;
+  try {
+    if (unreadable) std::rethrow_exception(unreadable);
     if (!help) job.guard([&] { answer(job, question); });
     if (help && job.is_root()) OutputFile::standard_output().write(*help);
   } catch (const std::exception& shared_by_all_ranks) {

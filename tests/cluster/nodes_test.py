@@ -7,7 +7,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from launch import rows
+from launch import XHPL, rows
 from running import RunningJobTest
 
 NODES = [str(Path(__file__).resolve().parents[2] / "tools" / "nodes"), "--nodes", "3"]
@@ -37,6 +37,17 @@ class ThreeNodes(RunningJobTest):
         self.start(NODES, WATCHED)
         os.kill(self.ranks()[0], signal.SIGSTOP)
         self.assert_one_error(self.log_of_failure(), ": rank 0 on node1 did not answer rank 1 on node2")
+
+    def test_a_rank_that_stops_in_the_network_trial(self) -> None:
+        def bytes_sent() -> int:
+            ports = Path(f"/proc/{self.job.pid}/net/dev").read_text().splitlines()
+            return sum(int(port.split()[1]) for port in ports if "port1:" in port)
+
+        doctor = [XHPL, "doctor", "--device", "cpu", "--threads", "1", *WATCHED]
+        self.launch([NODES[0], "--rate", "50mbit", *doctor])
+        self.await_that(lambda: bytes_sent() > 2e6)
+        os.kill(self.ranks()[1], signal.SIGSTOP)
+        self.assert_one_error(self.log_of_failure(), "in the network trial: rank 1 on node2 did not answer")
 
     def test_two_nodes_that_cannot_reach_each_other(self) -> None:
         misroute = "ip neigh add 10.77.0.2 lladdr 02:00:00:00:00:01 dev eth0"

@@ -24,16 +24,19 @@ def descendants(pid: int) -> list[int]:
 class RunningJobTest(XhplTest):
     def start(self, launcher: list[str], options: list[str]) -> None:
         """Returns when the first test of a long sweep is finished."""
+        self.launch([*launcher, XHPL, *LONG_SWEEP, "--json", "r.jsonl", *options])
+        self.await_tests(1)
+
+    def launch(self, command: list[str]) -> None:
         with (self.folder / "log").open("w") as log:
             self.job = subprocess.Popen(
-                [*launcher, XHPL, *LONG_SWEEP, "--json", "r.jsonl", *options],
+                command,
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=subprocess.STDOUT,
             )
         self.addCleanup(self.end_job)
-        self.await_tests(1)
 
     def end_job(self) -> None:
         if self.job.poll() is None:

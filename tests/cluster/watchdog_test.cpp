@@ -69,4 +69,9 @@ TEST_CASE("Silent ranks are listed by host, or by number before the hosts are kn
   CHECK(describe_stall(stall, {}).find("ranks 1-3 did not answer rank 0 (") != std::string::npos);
 }
 
+TEST_CASE("A stall says so if its phase got longer than the timeout") {
+  CHECK(describe_stall({}, {}).ends_with("(--stall-timeout sets the time)"));
+  CHECK(describe_stall({.was_extended = true}, {}).contains("this phase gets that long"));
+}
+
 }  // namespace tandem::testing

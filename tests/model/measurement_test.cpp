@@ -1,5 +1,7 @@
 #include "model/measurement.hpp"
 
+#include <algorithm>
+
 #include "model/prediction.hpp"
 #include "support/catch.hpp"
 
@@ -15,7 +17,24 @@ class PretendGpu final : public HostEngine {
   [[nodiscard]] Index free_device_bytes() const override { return kFreeBytes; }
 };
 
+class PhaseList final : public Monitor {
+ public:
+  void enter(std::string_view phase, double /*quiet_seconds*/) override { phases.emplace_back(phase); }
+  void poll(bool /*progressed*/) override {}
+
+  std::vector<std::string> phases;
+};
+
 }  // namespace
+
+TEST_CASE("The small solves of a measurement are watched for hangs") {
+  PhaseList monitor;
+  const Communicator self(MPI_COMM_SELF, &monitor);
+  const machine::Site site{.node_memory_bytes = Index{1} << 30};
+  measure(self, site, SolverParts::standard(self.handle(), site.resources));
+  CHECK(std::ranges::count(monitor.phases, "the factorisation") > 0);
+  CHECK(monitor.phases.back() == "the planning");
+}
 
 TEST_CASE("A measurement beside a GPU yields all that a shared, streamed solve needs") {
   const Communicator self(MPI_COMM_SELF);
