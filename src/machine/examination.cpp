@@ -208,7 +208,9 @@ std::vector<RankCheckup> examine(const Communicator& world, const Site& site) {
   if (site.gpu) examination.measure_gpu(own);
   examination.measure_host(own);
   measure_mpi(world, site, own);
-  return gather_checkups(world, own);
+  std::vector<RankCheckup> all = gather_checkups(world, own);
+  world.enter_phase("the report", kSecondsForHost);
+  return all;
 }
 
 }  // namespace tandem::machine

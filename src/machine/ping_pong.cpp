@@ -7,7 +7,6 @@
 
 #include "engine/event.hpp"
 #include "grid/narrow.hpp"
-#include "solver/quiet_seconds.hpp"
 #include "transport/mpi_channel.hpp"
 
 namespace tandem::machine {
@@ -19,13 +18,17 @@ constexpr double kSecondsOfAllTurns = 0.6;
 // In doubles. A node's messages together are bounded, so that a slow network does not take minutes.
 constexpr Index kLongestMessage = Index{1} << 19;
 constexpr Index kMessagesOfNode = Index{1} << 22;
+// On a slow link a message stops doubling at this round trip, so that the watchdog's calls get through.
+constexpr Index kFirstMessage = Index{1} << 12;
+constexpr double kLongRoundTrip = 1;
+constexpr double kLongestQuiet = 5 * kLongRoundTrip;
 
 constexpr int kBall = 0;
 constexpr int kResult = 1;  ///< the tag that ends a rally; its message is the one-way time
 
 // Spins for about as long as a short message takes, and then lets a partner on the same core run, and the
 // monitor look for a hang.
-int await_tag(MPI_Request& request, Monitor* monitor) {
+MPI_Status await(MPI_Request& request, Monitor* monitor) {
   constexpr Index kPollsWithoutYield = 200;
   MPI_Status status{};
   int done = 0;
@@ -35,7 +38,7 @@ int await_tag(MPI_Request& request, Monitor* monitor) {
     check_mpi(MPI_Test(&request, &done, &status), "MPI_Test");
     if (is_late && monitor != nullptr) monitor->poll(done != 0);
   }
-  return status.MPI_TAG;
+  return status;
 }
 
 class Rally {
@@ -47,7 +50,7 @@ class Rally {
         partner_(serves_ ? pair.second : pair.first),
         message_(length) {}
 
-  /// Both ranks call it, and get the seconds that a message takes one way.
+  /// Both ranks call it, and get the seconds that a message of the whole length takes one way.
   double play(double seconds) { return serves_ ? serve(seconds) : answer(); }
 
  private:
@@ -55,36 +58,49 @@ class Rally {
     MPI_Request request = MPI_REQUEST_NULL;
     check_mpi(MPI_Isend(message_.data(), narrow(length), MPI_DOUBLE, partner_, tag, world_, &request),
               "MPI_Isend");
-    await_tag(request, monitor_);
+    await(request, monitor_);
   }
 
-  int receive() {
+  MPI_Status receive() {
     MPI_Request request = MPI_REQUEST_NULL;
     check_mpi(MPI_Irecv(message_.data(), narrow(std::ssize(message_)), MPI_DOUBLE, partner_, MPI_ANY_TAG,
                         world_, &request),
               "MPI_Irecv");
-    return await_tag(request, monitor_);
+    return await(request, monitor_);
   }
 
   double serve(double seconds) {
+    const Index whole = std::ssize(message_);
+    Index length = std::min(whole, kFirstMessage);
     const auto round_trip = [&] {
-      send(std::ssize(message_), kBall);
+      send(length, kBall);
       receive();
     };
     round_trip();  // opens the connection
+    for (double took = 0; length < whole && took < kLongRoundTrip;) {
+      length = std::min(whole, 2 * length);
+      const double sent = now();
+      round_trip();
+      took = now() - sent;
+    }
     const double start = now();
     double trips = 0;
     do {
       round_trip();
       ++trips;
     } while (now() - start < seconds);
-    message_.front() = (now() - start) / (2 * trips);
+    message_.front() =
+        (now() - start) / (2 * trips) * static_cast<double>(whole) / static_cast<double>(length);
     send(1, kResult);
     return message_.front();
   }
 
   double answer() {
-    while (receive() == kBall) send(std::ssize(message_), kBall);
+    for (MPI_Status ball = receive(); ball.MPI_TAG == kBall; ball = receive()) {
+      int length = 0;
+      check_mpi(MPI_Get_count(&ball, MPI_DOUBLE, &length), "MPI_Get_count");
+      send(length, kBall);
+    }
     return message_.front();
   }
 
@@ -126,7 +142,7 @@ void measure_mpi(const Communicator& world, const Site& site, RankCheckup& check
     nodes.push_back(std::stoi(node));
   std::vector<RankPair> pairs = pair_ranks(nodes);
   if (pairs.empty()) return;
-  world.enter_phase("the network trial", double{kMessagesOfNode * sizeof(double)} / kSentBytesPerSecond);
+  world.enter_phase("the network trial", kLongestQuiet);
 
   const Index turns = std::ranges::max(pairs, {}, &RankPair::turn).turn + 1;
   const Index length =

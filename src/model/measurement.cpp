@@ -238,6 +238,7 @@ Figures measure(const Communicator& world, const machine::Site& site, const Solv
   Figures figures = from_json_text(world.broadcast(to_json_text(own), static_cast<int>(slowest)));
   // Beside a GPU the cores' delays hide behind its update.
   if (!figures.on_gpu) figures.friction = measure_friction(world, site, parts, figures);
+  world.barrier();  // a rank that hangs in its small solves must not get the longer limit
   world.enter_phase("the planning", kLongestQuiet);
   return figures;
 }

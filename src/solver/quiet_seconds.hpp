@@ -7,9 +7,6 @@
 
 namespace tandem {
 
-/// Far slower than any working network.
-inline constexpr double kSentBytesPerSecond = 10e6;
-
 /// The longest that a healthy job may go without progress that the driver can see.
 struct QuietSeconds {
   double setup = 0;
@@ -20,6 +17,7 @@ struct QuietSeconds {
 /// Those are taken to be far slower than on any working machine. `gpu_gflops` is 0 on CPUs.
 inline QuietSeconds quiet_seconds(const Problem& problem, const Tuning& tuning, double gpu_gflops) {
   constexpr double kGpuSlowdown = 10;
+  constexpr double kSentBytesPerSecond = 10e6;
   constexpr double kPinnedBytesPerSecond = 200e6;
 
   const auto n = static_cast<double>(problem.n);
