@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 namespace tandem {
@@ -19,6 +20,9 @@ class Monitor {
   /// Comes at every turn of every wait. `progressed` says that this rank has work under way on its cores,
   /// or has started or ended something since the last call.
   virtual void poll(bool progressed) = 0;
+
+  /// Must run `call`, which waits for other ranks inside MPI, where no poll can come. They have all arrived.
+  virtual void block_in(const std::function<void()>& call) { call(); }
 };
 
 }  // namespace tandem

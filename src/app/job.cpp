@@ -89,6 +89,8 @@ void Job::abort(std::string_view cause) const {
 
 void Job::end_stalled(const Stall& stall) const {
   print_error(describe_stall(stall, hosts_));
+  // The files and MPI belong to the blocked thread. The launcher ends the other ranks.
+  if (stall.is_blocked) std::_Exit(static_cast<int>(ExitCode::BadInputOrEnvironment));
   try {
     if (signals_) signals_->speak("a stall");
   } catch (const std::exception& failure) {

@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
 
 #include "engine/event.hpp"
 #include "formats/quantities.hpp"
@@ -57,12 +61,14 @@ std::string name_ranks(const std::vector<int>& ranks, const std::vector<std::str
 
 std::string describe_stall(const Stall& stall, const std::vector<std::string>& hosts) {
   const std::string caller = name_ranks({stall.caller}, hosts);
-  const std::string finding =
-      stall.silent.empty()
-          ? fmt::format("every rank answers {}, so a GPU or its link is likely stuck", caller)
-          : fmt::format("{} did not answer {}", name_ranks(stall.silent, hosts), caller);
+  std::string finding = fmt::format("{} did not answer {}", name_ranks(stall.silent, hosts), caller);
+  if (stall.is_blocked) {
+    finding = caller + " waits inside MPI for a rank that has stopped or is cut off";
+  } else if (stall.silent.empty()) {
+    finding = fmt::format("every rank answers {}, so a GPU or its link is likely stuck", caller);
+  }
   return fmt::format("no progress for {} in {}: {} ({})", show_duration(stall.seconds), stall.phase, finding,
-                     stall.was_extended ? "this phase gets that long, or a longer --stall-timeout"
+                     stall.was_extended ? "this phase's least limit; --stall-timeout can raise it"
                                         : "--stall-timeout sets the time");
 }
 
@@ -96,6 +102,30 @@ void Watchdog::poll(bool progressed) {
   if (timeout_ == 0) return;
   read_messages();
   if (!judged_) investigate();
+}
+
+// Higher ranks wait longer, since the first to end takes the job with it and one message is enough.
+void Watchdog::block_in(const std::function<void()>& call) {
+  if (timeout_ == 0) return call();
+  const double patience = limit_ + std::log2(1 + rank_);
+  const std::jthread timer([&](const std::stop_token& returned) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any sleeper;
+    // Counting the ticks leaves out any time in which the process is suspended.
+    for (auto ticks = std::llround(patience / kLookSeconds); ticks > 0; --ticks) {
+      sleeper.wait_for(lock, returned, std::chrono::duration<double>(kLookSeconds), [] { return false; });
+      if (returned.stop_requested()) return;
+    }
+    Stall stall = stall_of(patience);
+    stall.is_blocked = true;
+    on_stall_(stall);
+  });
+  call();
+}
+
+Stall Watchdog::stall_of(double seconds) const {
+  return {.phase = phase_, .seconds = seconds, .was_extended = limit_ > timeout_, .caller = rank_};
 }
 
 void Watchdog::read_messages() {
@@ -173,17 +203,17 @@ void Watchdog::investigate() {
   }
   if (stalled < limit_ || clock_ - calling_all_since_.value_or(clock_) < kTimeToAnswer * limit_) return;
 
-  Stall stall{.caller = rank_};
+  Stall stall = stall_of(stalled);
   for (int rank = 0; rank < size_; ++rank) {
     if (rank == rank_) continue;
     if (!has_answered(rank)) stall.silent.push_back(rank);
     // Ending a job takes a while, in which the others would find this rank silent and speak up too.
     send(rank, kJudged);
   }
-  if (stall.silent.empty()) stall = complaint_.value_or(stall);
-  stall.phase = phase_;
-  stall.seconds = stalled;
-  stall.was_extended = limit_ > timeout_;
+  if (stall.silent.empty() && complaint_) {
+    stall.caller = complaint_->caller;
+    stall.silent = complaint_->silent;
+  }
   on_stall_(stall);
 }
 

@@ -24,6 +24,8 @@ struct Stall {
   bool was_extended = false;  ///< the phase asked for more time than the timeout gives
   int caller = 0;
   std::vector<int> silent;  ///< the ranks that did not answer the caller
+  bool is_blocked =
+      false;  ///< the caller is inside MPI, so it could call nobody; another thread reports this
 };
 
 /// `hosts` has every rank's, or is empty if they are not known yet.
@@ -38,8 +40,10 @@ class Watchdog final : public Monitor {
 
   void enter(std::string_view phase, double quiet_seconds) override;
   void poll(bool progressed) override;
+  void block_in(const std::function<void()>& call) override;
 
  private:
+  [[nodiscard]] Stall stall_of(double seconds) const;
   void read_messages();
   void send(int rank, int tag) const;
   void report_partners(int to) const;

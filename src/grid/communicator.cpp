@@ -52,6 +52,16 @@ MPI_Comm copy_of(MPI_Comm parent, Monitor* monitor) {
   return copy;
 }
 
+// MPI has no split that can be polled, and its own spins until the last rank comes.
+template <class Split>
+MPI_Comm part_of(const Communicator& ranks, std::string_view call, Split split) {
+  ranks.barrier();
+  MPI_Comm part = MPI_COMM_NULL;
+  const auto make = [&] { check_mpi(split(&part), call); };
+  ranks.monitor() != nullptr ? ranks.monitor()->block_in(make) : make();
+  return part;
+}
+
 }  // namespace
 
 void check_mpi(int status, std::string_view call) {
@@ -94,18 +104,15 @@ Communicator::~Communicator() {
 }
 
 Communicator Communicator::split(int color, int key) const {
-  barrier();  // MPI_Comm_split spins until the last rank comes
-  MPI_Comm part = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split(handle_, color, key, &part), "MPI_Comm_split");
-  return {Adopt{}, part, monitor_};
+  const auto by_color = [&](MPI_Comm* part) { return MPI_Comm_split(handle_, color, key, part); };
+  return {Adopt{}, part_of(*this, "MPI_Comm_split", by_color), monitor_};
 }
 
 Communicator Communicator::node() const {
-  barrier();  // as in split(), and the monitor sees this wait
-  MPI_Comm part = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part),
-            "MPI_Comm_split_type");
-  return {Adopt{}, part, monitor_};
+  const auto by_node = [&](MPI_Comm* part) {
+    return MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, part);
+  };
+  return {Adopt{}, part_of(*this, "MPI_Comm_split_type", by_node), monitor_};
 }
 
 void Communicator::enter_phase(std::string_view phase, double quiet_seconds) const {

@@ -42,6 +42,11 @@ class Signals(RunningJobTest):
         self.assert_stopped_by("a stall")
         self.assertTrue(json.loads(self.read("t.json")))
 
+    def test_a_rank_that_stops_while_the_others_are_inside_mpi(self) -> None:
+        rank = 'env LD_PRELOAD="$STOP_IN_SPLIT" "$XHPL" --device cpu -N 10 -P 1 -Q 2 --stall-timeout 2'
+        log = self.shell(f'"$MPIEXEC" -n 2 {rank}', 1)
+        self.assert_one_error(log, r"in the connecting of the grid: rank 0 on \S+ waits inside MPI")
+
     def test_a_suspended_job_goes_on(self) -> None:
         self.start(MPIRUN, ["--stall-timeout", "4"])
         ranks = self.ranks().values()

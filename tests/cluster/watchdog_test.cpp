@@ -71,7 +71,7 @@ TEST_CASE("Silent ranks are listed by host, or by number before the hosts are kn
 
 TEST_CASE("A stall says so if its phase got longer than the timeout") {
   CHECK(describe_stall({}, {}).ends_with("(--stall-timeout sets the time)"));
-  CHECK(describe_stall({.was_extended = true}, {}).contains("this phase gets that long"));
+  CHECK(describe_stall({.was_extended = true}, {}).contains("this phase's least limit"));
 }
 
 }  // namespace tandem::testing
