@@ -24,8 +24,7 @@ struct Stall {
   bool was_extended = false;  ///< the phase asked for more time than the timeout gives
   int caller = 0;
   std::vector<int> silent;  ///< the ranks that did not answer the caller
-  bool is_blocked =
-      false;  ///< the caller is inside MPI, so it could call nobody; another thread reports this
+  bool is_blocked = false;  ///< the caller is inside MPI and could call nobody; a timer thread reports
 };
 
 /// `hosts` has every rank's, or is empty if they are not known yet.

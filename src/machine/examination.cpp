@@ -24,7 +24,6 @@ constexpr Allowance kGpuDgemmTime{3, 3};
 constexpr Allowance kHostDgemmTime{1.5, 2};
 constexpr Allowance kBriefTime{0.3, 0.8};
 constexpr double kGpuWarmUpSeconds = 1;  ///< a GPU runs above its power limit at first
-constexpr double kSecondsForHost = 120;  ///< for the watchdog, which does not see the timed work
 
 /// The updates that are timed: as deep as a large run's, and as wide as there is time for.
 struct UpdateShape {
@@ -203,13 +202,13 @@ std::vector<RankCheckup> examine(const Communicator& world, const Site& site) {
                   .gpu = gpu.name,
                   .pci_id = gpu.pci_id,
                   .ranks_on_gpu = site.ranks_on_gpu};
-  world.enter_phase("the measuring of each rank", site.gpu ? kSecondsToOpenGpus : kSecondsForHost);
+  world.enter_phase("the measuring of each rank", site.gpu ? kSecondsToOpenGpus : kSecondsUnwatched);
   Examination examination(world, site);
   if (site.gpu) examination.measure_gpu(own);
   examination.measure_host(own);
   measure_mpi(world, site, own);
   std::vector<RankCheckup> all = gather_checkups(world, own);
-  world.enter_phase("the report", kSecondsForHost);
+  world.enter_phase("the report", kSecondsUnwatched);
   return all;
 }
 

@@ -7,6 +7,9 @@
 
 namespace tandem::machine {
 
+/// The time that a phase asks of the watchdog, which sees neither timed work nor what is made of its figures.
+inline constexpr double kSecondsUnwatched = 120;
+
 struct Workload {
   std::function<void()> add_step;  ///< to the bench's queue
   double amount = 0;               ///< of one step: GFLOP, GB or launches

@@ -26,7 +26,6 @@ constexpr double kBrief = 0.015;
 constexpr double kLongestUpdate = 0.025;
 constexpr double kSmallSolve = 0.12;
 constexpr double kLongestSmallSolve = 0.5;  ///< with the time of its messages
-constexpr double kLongestQuiet = 120;       ///< the watchdog sees neither the timed kernels nor the model
 
 // Friction comes from near neighbours, and larger groups would need larger solves to have work.
 constexpr int kRanksPerSmallSolve = 4;
@@ -227,7 +226,7 @@ Friction measure_friction(const Communicator& world, const machine::Site& site, 
 }  // namespace
 
 Figures measure(const Communicator& world, const machine::Site& site, const SolverParts& parts) {
-  world.enter_phase("the measuring of the machine", kLongestQuiet);
+  world.enter_phase("the measuring of the machine", machine::kSecondsUnwatched);
   Figures own = Measurement(world, site, parts).run();
   own.network = measure_network(world, site);
 
@@ -239,7 +238,7 @@ Figures measure(const Communicator& world, const machine::Site& site, const Solv
   // Beside a GPU the cores' delays hide behind its update.
   if (!figures.on_gpu) figures.friction = measure_friction(world, site, parts, figures);
   world.barrier();  // a rank that hangs in its small solves must not get the longer limit
-  world.enter_phase("the planning", kLongestQuiet);
+  world.enter_phase("the planning", machine::kSecondsUnwatched);
   return figures;
 }
 
