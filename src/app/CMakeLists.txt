@@ -10,8 +10,8 @@ add_custom_target(tandem_build_info
 add_library(tandem_app STATIC
   accept.cpp accept_options.cpp
   benchmark.cpp benchmark_options.cpp command_line.cpp common_options.cpp doctor.cpp emulation_option.cpp invocation.cpp
-  job.cpp options.cpp placement.cpp plan.cpp problem_options.cpp report.cpp stop_signals.cpp tune.cpp
-  watchdog.cpp ${build_info})
+  job.cpp options.cpp placement.cpp plan.cpp problem_options.cpp report.cpp run_job.cpp stop_signals.cpp
+  tune.cpp watchdog.cpp ${build_info})
 set_source_files_properties(${build_info} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # tools/lint builds nothing
 add_dependencies(tandem_app tandem_build_info)
 target_link_libraries(tandem_app

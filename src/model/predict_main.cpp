@@ -3,7 +3,7 @@
 
 #include <iostream>
 
-#include "app/job.hpp"
+#include "app/run_job.hpp"
 #include "campaign/session.hpp"
 #include "formats/input_error.hpp"
 #include "formats/output_file.hpp"
@@ -145,46 +145,26 @@ void answer(const Job& job, const Question& question) {
   });
 }
 
-int run(const std::vector<std::string>& arguments) {
+Assignment read_assignment(const std::vector<std::string>& arguments) {
   const Program program{.name = "predict",
                         .description = "Prints the GFLOP/s that the performance model expects for each N."};
   Question question;
-  std::optional<std::string> help;
-  std::exception_ptr unreadable;  // for the job's rank 0 to report
-  try {
-    help = parse_options(program, arguments, [&](const Options& options) {
-      add_problem_options(options, question);
-      add_machine_options(options, question);
-    });
-  } catch (const std::exception&) {
-    unreadable = std::current_exception();
-  }
-  const Job job(question.cluster.stall_seconds);
-  int status = 0;
-  try {
-    if (unreadable) std::rethrow_exception(unreadable);
-    if (!help) job.guard([&] { answer(job, question); });
-    if (help && job.is_root()) OutputFile::standard_output().write(*help);
-  } catch (const std::exception& shared_by_all_ranks) {
-    status = 1;
-    if (job.is_root()) std::cerr << "predict: " << shared_by_all_ranks.what() << '\n';
-  }
-  job.world().barrier();  // the launcher must not kill rank 0 before it has spoken
-  return status;
+  const auto help = parse_options(program, arguments, [&](const Options& options) {
+    add_problem_options(options, question);
+    add_machine_options(options, question);
+  });
+  const auto execute = [question, help](const Job& job) {
+    help ? job.on_root([&] { OutputFile::standard_output().write(*help); }) : answer(job, question);
+    return ExitCode::Success;
+  };
+  return {question.cluster.stall_seconds, execute};
 }
+
+void report_error(std::string_view message) { std::cerr << "predict: " << message << '\n'; }
 
 }  // namespace
 }  // namespace tandem::model
 
 int main(int argc, char** argv) {
-  try {
-    int provided = 0;
-    tandem::check_mpi(MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
-    const int status = tandem::model::run({argv, argv + argc});
-    tandem::check_mpi(MPI_Finalize(), "MPI_Finalize");
-    return status;
-  } catch (const std::exception& failure) {
-    std::cerr << "predict: " << failure.what() << '\n';
-    return 1;
-  }
+  return tandem::run_job(argc, argv, tandem::model::read_assignment, tandem::model::report_error);
 }
